@@ -1,0 +1,32 @@
+"""A PyTorch interview trainer that runs your code.
+
+`grade` and `watch` are the whole Python interface. Every submodule is private.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from secondbatch.grading.verdict import Verdict
+    from secondbatch.runner.watch import Watch
+
+__all__ = ["grade", "watch"]
+
+
+def grade(item_id: str, answer_text: str) -> Verdict:
+    """Grade one answer and log the attempt.
+
+    The verdict has `passed`, `message`, `findings` (each with `rule` and `line`) and `follow_up`.
+    Raises LookupError for an unknown item.
+    """
+    from secondbatch.study.trainer import default_trainer
+
+    return default_trainer().submit(item_id, answer_text).verdict
+
+
+def watch() -> Watch:
+    """Observe the PyTorch code in a `with` block; afterwards read its `findings`."""
+    from secondbatch.runner.watch import Watch
+
+    return Watch()

@@ -1,0 +1,1 @@
+"""Events, findings and source locations: the words that every other package shares."""

@@ -1,0 +1,56 @@
+"""Source locations, and which stack frames are the user's own."""
+
+import functools
+import os
+import sys
+import sysconfig
+from pathlib import Path
+from types import FrameType
+from typing import NamedTuple
+
+PACKAGE_FOLDER = str(Path(__file__).parent.parent) + os.sep
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
+_LIBRARY_MARKS = (f"{os.sep}site-packages{os.sep}", f"{os.sep}dist-packages{os.sep}")
+
+# The name of the frames that the observer puts between a user's line and PyTorch.
+RELAY_NAME = "<secondbatch>"
+
+
+class Site(NamedTuple):
+    file: str
+    line: int
+
+
+NOWHERE = Site("<unknown>", 0)
+
+
+@functools.cache
+def is_user_file(filename: str) -> bool:
+    if filename.startswith((PACKAGE_FOLDER, _STANDARD_LIBRARY, "<frozen ", "<eval_with_key>")):
+        return False
+    return not any(mark in filename for mark in _LIBRARY_MARKS)
+
+
+def user_frame(frame: FrameType | None = None) -> FrameType | None:
+    """The innermost frame of the user's own code, from `frame` or the caller outwards."""
+    frame = frame or sys._getframe(1)
+    while frame is not None and not is_user_file(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
+def user_site(frame: FrameType | None = None) -> Site:
+    frame = user_frame(frame)
+    return Site(frame.f_code.co_filename, frame.f_lineno) if frame else NOWHERE
+
+
+def user_stack(frame: FrameType | None = None) -> tuple[Site, ...]:
+    """Every line of the user's on the stack, innermost first. Never empty."""
+    sites = []
+    frame = frame or sys._getframe(1)
+    while frame is not None:
+        code = frame.f_code
+        if is_user_file(code.co_filename) and code.co_name != RELAY_NAME:
+            sites.append(Site(code.co_filename, frame.f_lineno))
+        frame = frame.f_back
+    return tuple(sites) or (NOWHERE,)

@@ -1,0 +1,131 @@
+"""A view of every tensor operation, opened for a few steps at a time because it is costly."""
+
+import functools
+import sys
+from collections.abc import Callable
+from types import CodeType, FrameType, FunctionType
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+
+from secondbatch.core.sites import RELAY_NAME
+from secondbatch.observe.context import Context
+
+_BACKWARDS_PER_OPENING = 3
+_OPERATIONS_PER_OPENING = 30_000
+_BACKWARD_FUNCTIONS = ("backward", "grad")
+
+Listener = Callable[[str, tuple[Any, ...], dict[str, Any], Any], None]
+
+
+class Tap(TorchFunctionMode):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.before: list[Listener] = []
+        self.after: list[Listener] = []
+        self._context = context
+        self._backwards_left = 0
+        self._operations_left = 0
+        self._pauses = 0
+        self._dispatching = 0
+        self._on_stack = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._backwards_left > 0 and self._operations_left > 0 and self._context.active
+
+    def install(self) -> None:
+        # Scripts with no module reach no other point at which the mode can be pushed or popped.
+        self._context.wrap(torch.Tensor, "backward", self._then_sync)
+        self._context.undo.callback(self._close)
+
+    def open(self) -> None:
+        self._backwards_left, self._operations_left = _BACKWARDS_PER_OPENING, _OPERATIONS_PER_OPENING
+        self.sync()
+
+    def count_backward(self) -> None:
+        self._backwards_left -= 1
+
+    def paused(self, call: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Run code that takes another path, or compiles again, when any mode is present."""
+        self._pauses += 1
+        self.sync()
+        try:
+            return call(*args, **kwargs)
+        finally:
+            self._pauses -= 1
+            self.sync()
+
+    def sync(self) -> None:
+        """Push or pop the mode, but never across one of the user's own, nor while PyTorch has it off."""
+        wanted = self.is_open and not self._pauses
+        if wanted == self._on_stack or self._dispatching or self._context.backward_depth:
+            return
+        depth = torch._C._len_torch_function_stack()
+        if wanted and all(_is_device_mode(torch._C._get_function_stack_at(i)) for i in range(depth)):
+            self.__enter__()
+            self._on_stack = True
+        elif not wanted and depth and torch._C._get_function_stack_at(depth - 1) is self:
+            self.__exit__(None, None, None)
+            self._on_stack = False
+
+    def _close(self) -> None:
+        self._backwards_left = 0
+        self.sync()
+
+    def _then_sync(self, original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return original(*args, **kwargs)
+        finally:
+            self.sync()
+
+    def __torch_function__(
+        self, func: Any, types: object, args: tuple[Any, ...] = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if torch.compiler.is_compiling():
+            return func(*args, **kwargs)
+        name = _name_of(func)
+        listening = self.is_open and name not in _BACKWARD_FUNCTIONS and self._context.watching()
+        self._dispatching += 1
+        try:
+            if listening:
+                self._operations_left -= 1
+                self._tell(self.before, name, args, kwargs, None)
+            result = _relay_from(sys._getframe(1))(func, args, kwargs)
+            if listening:
+                self._tell(self.after, name, args, kwargs, result)
+            return result
+        finally:
+            self._dispatching -= 1
+
+    def _tell(self, listeners: list[Listener], name: str, args: Any, kwargs: Any, result: Any) -> None:
+        with self._context.probing():
+            for listener in listeners:
+                listener(name, args, kwargs, result)
+
+
+def _is_device_mode(mode: object) -> bool:
+    return type(mode).__name__ == "DeviceContext"  # it copes with modes above it
+
+
+def _name_of(func: Any) -> str:
+    """`x.add_(y)` and `x + y` are both "add"; reading `x.data` is "data"."""
+    name: str = getattr(func, "__name__", "")
+    if name == "__get__":
+        name = getattr(func.__self__, "__name__", "grad")
+    return name.strip("_")
+
+
+def _relay_from(frame: FrameType) -> Callable[..., Any]:
+    """A caller that looks like the real one, so that PyTorch's warnings name the same line as ever."""
+    if frame.f_code.co_name == "handle_torch_function" and frame.f_back and frame.f_back.f_back:
+        frame = frame.f_back.f_back
+    return FunctionType(_relay_code(frame.f_code.co_filename, frame.f_lineno), frame.f_globals)
+
+
+@functools.lru_cache(maxsize=4096)
+def _relay_code(filename: str, line: int) -> CodeType:
+    code = (lambda func, args, kwargs: func(*args, **kwargs)).__code__
+    return code.replace(co_filename=filename, co_firstlineno=line, co_name=RELAY_NAME)

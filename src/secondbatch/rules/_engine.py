@@ -1,0 +1,99 @@
+"""Feeds events to the analyses and rules, and gathers what they conclude."""
+
+import difflib
+import functools
+import importlib
+import pkgutil
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from secondbatch.core.errors import UserError
+from secondbatch.core.events import Backward, Event, Forward
+from secondbatch.core.findings import Finding, NotChecked, Report
+from secondbatch.rules._evaluations import Evaluations
+from secondbatch.rules._rule import Rule
+from secondbatch.rules._updates import Updates
+
+_SEVERITY_ORDER = {"error": 0, "warning": 1, "advice": 2}
+
+
+class UnknownRuleError(UserError, LookupError):
+    pass
+
+
+@functools.cache
+def all_rules() -> dict[str, type[Rule]]:
+    rules = {}
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if not module.name.startswith("_"):
+            for value in vars(importlib.import_module(f"{__package__}.{module.name}")).values():
+                if isinstance(value, type) and issubclass(value, Rule) and value is not Rule:
+                    rules[value.name] = value
+    return dict(sorted(rules.items()))
+
+
+def rule_named(name: str) -> type[Rule]:
+    if rule := all_rules().get(name.strip().lower().replace("_", "-")):
+        return rule
+    close = difflib.get_close_matches(name, all_rules(), n=1)
+    hint = f"Did you mean {close[0]}?" if close else "`secondbatch explain` lists them."
+    raise UnknownRuleError(f"There is no rule called {name!r}. {hint}")
+
+
+def handler_name(event_type: type[Event]) -> str:
+    return "on" + re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), event_type.__name__)
+
+
+class Engine:
+    def __init__(self) -> None:
+        self._updates = Updates(self.send)
+        self._evaluations = Evaluations(self.send)
+        self._rules = [rule() for rule in all_rules().values()]
+        self._handlers: dict[type[Event], list[tuple[object, Callable[[Any], None]]]] = {}
+        self._failed: dict[str, str] = {}
+        self._saw_model = False
+
+    def send(self, event: Event) -> None:
+        handlers = self._handlers.get(type(event))
+        if handlers is None:
+            self._saw_model |= isinstance(event, Forward | Backward)
+            name = handler_name(type(event))
+            owners = (self._updates, self._evaluations, *self._rules)
+            handlers = self._handlers[type(event)] = [
+                (o, getattr(o, name)) for o in owners if hasattr(o, name)
+            ]
+        for owner, handler in handlers:
+            self._guarded(owner, handler, event)
+
+    def finish(self, completed: bool, observer_failure: str | None = None) -> Report:
+        if observer_failure:
+            completed = False
+        self._evaluations.finish()
+        self._updates.finish(completed)
+        for rule in self._rules:
+            self._guarded(rule, rule.finish, completed)
+        not_checked = []
+        for rule in self._rules:
+            if observer_failure:
+                reason: str | None = f"watching stopped early on a fault in secondbatch ({observer_failure})"
+            else:
+                reason = self._failed.get(rule.name) or (None if rule.findings else rule.undecided)
+            if reason:
+                not_checked.append(NotChecked(rule.name, reason))
+        return Report(self._updates.steps, self._saw_model, self.findings(), tuple(not_checked))
+
+    def findings(self) -> tuple[Finding, ...]:
+        sound = [rule for rule in self._rules if rule.findings and rule.name not in self._failed]
+        symptoms = {name for rule in sound for name in rule.explains}
+        found = [finding for rule in sound if rule.name not in symptoms for finding in rule.findings.values()]
+        return tuple(sorted(found, key=lambda f: (_SEVERITY_ORDER[f.severity], f.file, f.line)))
+
+    def _guarded(self, owner: object, call: Callable[[Any], None], argument: object) -> None:
+        try:
+            call(argument)
+        except Exception as error:
+            if not isinstance(owner, Rule):
+                raise  # every rule leans on the analyses, so the observer gives up
+            self._failed.setdefault(owner.name, f"a fault in secondbatch ({type(error).__name__}: {error})")

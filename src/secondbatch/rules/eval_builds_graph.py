@@ -1,0 +1,49 @@
+"""Evaluation records a graph that nothing uses.
+
+`eval()` changes what dropout and batch norm do; it does not turn autograd off. Outside `torch.no_grad()` or
+`torch.inference_mode()`, every forward pass saves its activations for a backward that never comes.
+
+```python
+model.eval()
+with torch.no_grad():  # as well as eval
+    ...
+```
+
+**Stays quiet** when the graph is used (saliency, adversarial examples, `torch.autograd.grad`), when the model
+is frozen and records none, and when the outputs go on to feed training.
+"""
+
+from secondbatch.core.prose import counted, sized
+from secondbatch.rules._evaluations import Evaluation
+from secondbatch.rules._rule import Rule
+
+
+class EvalBuildsGraph(Rule):
+    name = "eval-builds-graph"
+    severity = "warning"
+    consequence = (
+        "Evaluation takes as much memory as training, and more if its outputs or losses are kept, since each one "
+        "holds its activations."
+    )
+    fix = "Evaluate under `with torch.no_grad():` or `torch.inference_mode()`."
+    question = "What is autograd doing while your validation runs, and what does that cost?"
+    answer = (
+        "Recording. eval() only switches layers; the parameters still require grad, so each forward pass builds "
+        "a graph and saves its activations for a backward that never comes. That costs memory and some time. "
+        "no_grad or inference_mode turns the recording off."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.undecided = "the run never evaluated a model"
+
+    def on_evaluation(self, evaluation: Evaluation) -> None:
+        self.undecided = None
+        if not evaluation.forward.builds_graph:
+            return
+        evidence = f"{counted(evaluation.calls, 'forward pass')} recorded a graph that no backward used."
+        if graph := evaluation.graph:
+            saved = f" and saved {sized(graph.saved_bytes)} of activations" if graph.saved_bytes else ""
+            evidence += f" The first had {counted(graph.nodes, 'node')}{saved}."
+        site = evaluation.forward.route.site
+        self.report(site, "evaluation records an autograd graph", evidence, count=evaluation.calls)

@@ -1,0 +1,65 @@
+"""The model is evaluated with dropout or batch norm in train mode.
+
+`torch.no_grad()` stops the graph from being recorded; it does not change what any layer does. Only `eval()`
+turns dropout off and makes batch norm use its running statistics.
+
+```python
+model.eval()  # as well as no_grad
+with torch.no_grad():
+    ...
+```
+
+A call counts as evaluation when its outputs are compared with targets or read out as numbers, and never reach
+a loss that is trained on.
+
+**Stays quiet** for Monte Carlo dropout, for target networks and pseudo-labels (their outputs are trained on),
+for passes that only refresh batch norm's statistics, and for samples drawn from a generator.
+"""
+
+from secondbatch.core.prose import counted, listed
+from secondbatch.rules._evaluations import Evaluation
+from secondbatch.rules._rule import Rule
+
+
+class EvalInTrainMode(Rule):
+    name = "eval-in-train-mode"
+    severity = "warning"
+    consequence = (
+        "The scores are noisy and wrong: dropout goes on dropping, and batch norm uses each batch's own "
+        "statistics and absorbs the evaluation data into its running ones."
+    )
+    fix = "Call model.eval() before evaluating and model.train() after. If you want random predictions, ignore this."
+    question = "If you ran your validation twice on the same weights, would you get the same loss? Why?"
+    answer = (
+        "No. The model is still in train mode, and no_grad does not change that. Dropout zeroes different units "
+        "each time, and batch norm uses each validation batch's statistics and folds them into its running "
+        "averages, which leaks validation data into the model. Call model.eval() first."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._evaluations: list[Evaluation] = []
+
+    def on_evaluation(self, evaluation: Evaluation) -> None:
+        self._evaluations.append(evaluation)
+
+    def finish(self, completed: bool) -> None:
+        if not self._evaluations:
+            self.undecided = "the run never evaluated a model"
+        in_eval_mode = {e.forward.route.stack for e in self._evaluations if not e.forward.route.training}
+        for evaluation in self._evaluations:
+            forward = evaluation.forward
+            active = [layer for layer in forward.layers if layer.training]
+            # Dropout switched on within a model that is in eval mode was switched on by choice.
+            by_choice = not forward.route.training or (
+                not forward.model.parameters and forward.route.stack in in_eval_mode
+            )
+            if active and not by_choice and not evaluation.is_sampling:
+                self.report(
+                    forward.route.site,
+                    "the model is evaluated in train mode",
+                    f"{listed(layer.name for layer in active)} ran with training=True in "
+                    f"{counted(evaluation.calls, 'forward pass')} whose outputs were measured and never trained on.",
+                    count=evaluation.calls,
+                    notes=[(active[0].switched_at, "train mode is set here")],
+                )
