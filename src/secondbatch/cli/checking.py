@@ -12,9 +12,7 @@ from secondbatch.core.errors import UserError
 
 def check(
     script: Annotated[str, typer.Argument(metavar="SCRIPT", help="The training script, unmodified.")],
-    arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[ARGS]...", help="Its own arguments.")
-    ] = None,
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGS]...", help="Its own arguments.")] = None,
     output_format: FormatOption = Format.TEXT,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report to a file.")] = None,
 ) -> None:

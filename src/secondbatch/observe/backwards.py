@@ -148,9 +148,7 @@ class BackwardProbe:
         if type(gradient) is not torch.Tensor or gradient.is_sparse or gradient.is_complex():
             return
         flat_index = gradient.detach().abs().argmax()
-        index = (
-            tuple(int(i) for i in torch.unravel_index(flat_index, gradient.shape)) if gradient.dim() else ()
-        )
+        index = tuple(int(i) for i in torch.unravel_index(flat_index, gradient.shape)) if gradient.dim() else ()
         witness = Witness(self.parameters.of(tensor), index, gradient[index].item(), math.nan, math.nan)
 
         def record(incoming: tuple[torch.Tensor | None, ...]) -> None:
@@ -186,9 +184,7 @@ class BackwardProbe:
         self.context.emit(backward)
         outputs = {number for span in pending.spans for number in span.outputs}
         graph = pending.graph
-        landmarks = [
-            node for node, number in zip(graph.nodes, graph.numbers, strict=True) if number in outputs
-        ]
+        landmarks = [node for node, number in zip(graph.nodes, graph.numbers, strict=True) if number in outputs]
         landmarks += [pending.unscaled] if pending.unscaled else []
         self.retention.backpropagated(backward.site, graph, landmarks, next_node_number())
         self.optimizers.after_backward()

@@ -52,9 +52,7 @@ class FlowProbe:
     def install(self) -> None:
         self._tap.after.append(self._operation)
 
-    def model_ran(
-        self, route: Route, inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]
-    ) -> None:
+    def model_ran(self, route: Route, inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> None:
         routes = self._routes_of(inputs) | {route}
         for output in outputs:
             trace = self._traces.get(output) or _Trace()

@@ -52,9 +52,7 @@ class Span:
 
 
 class ForwardProbe:
-    def __init__(
-        self, context: Context, parameters: Parameters, tap: Tap, flow: FlowProbe, modes: ModeProbe
-    ) -> None:
+    def __init__(self, context: Context, parameters: Parameters, tap: Tap, flow: FlowProbe, modes: ModeProbe) -> None:
         self._context = context
         self._parameters = parameters
         self._tap = tap
@@ -84,9 +82,7 @@ class ForwardProbe:
                     end = spans[-1].end_node
         return spans
 
-    def _module_call(
-        self, original: Callable[..., Any], module: nn.Module, /, *args: Any, **kwargs: Any
-    ) -> Any:
+    def _module_call(self, original: Callable[..., Any], module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
         if self._context.backward_depth:  # checkpointing runs the forward pass again
             return original(module, *args, **kwargs)
         call = None
@@ -131,9 +127,7 @@ class ForwardProbe:
     def _end(self, call: _Call, inputs: list[torch.Tensor], outputs: list[torch.Tensor]) -> None:
         end_node = next_node_number()
         recorded = [output for output in outputs if output.grad_fn is not None]
-        builds_graph = (
-            end_node > call.first_node and call.route.grad_enabled and (bool(recorded) or not outputs)
-        )
+        builds_graph = end_node > call.first_node and call.route.grad_enabled and (bool(recorded) or not outputs)
         forward = Forward(
             route=call.route,
             model=call.known.model,
@@ -155,9 +149,7 @@ class ForwardProbe:
         model = self._parameters.describe(module)
         parts = dict(module.named_modules())
         is_model = next(module.parameters(), None) is not None or any(map(depends_on_mode, parts.values()))
-        known = self._known[module] = _Known(
-            model, {id(part): name for name, part in parts.items()}, is_model
-        )
+        known = self._known[module] = _Known(model, {id(part): name for name, part in parts.items()}, is_model)
         return known
 
     def _note_layer(self, call: _Call, module: nn.Module, kind: str, training: bool, output: object) -> None:
@@ -188,11 +180,7 @@ class ForwardProbe:
         caller = outermost and outermost.f_back
         if outermost is None or caller is None:
             return None
-        while (
-            not is_user_file(caller.f_code.co_filename)
-            and "decorate" in caller.f_code.co_name
-            and caller.f_back
-        ):
+        while not is_user_file(caller.f_code.co_filename) and "decorate" in caller.f_code.co_name and caller.f_back:
             caller = caller.f_back
         if is_user_file(caller.f_code.co_filename) and caller.f_code.co_name != "__call__":
             module = _first_argument(outermost)

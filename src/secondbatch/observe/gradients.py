@@ -100,9 +100,7 @@ class GradientProbe:
         """Report whatever has happened to weights and gradients since they were last measured."""
         tracked = list(self._marks.items())
         self._report_weights(tracked)
-        tracked = [
-            (tensor, mark) for tensor, mark in tracked if mark.identity or gradient_of(tensor) is not None
-        ]
+        tracked = [(tensor, mark) for tensor, mark in tracked if mark.identity or gradient_of(tensor) is not None]
         before = [(mark.identity, mark.version, mark.norm) for _, mark in tracked]
         self._remeasure([tensor for tensor, _ in tracked])
         cleared, edited = [], []
@@ -110,9 +108,7 @@ class GradientProbe:
             if not mark.identity or (mark.norm == 0 and norm != 0):
                 cleared.append(mark)
             elif mark.norm != 0 and (
-                (mark.identity, mark.version) != (identity, version)
-                or mark.assigned
-                or _differ(mark.norm, norm)
+                (mark.identity, mark.version) != (identity, version) or mark.assigned or _differ(mark.norm, norm)
             ):
                 mark.assigned |= mark.identity != identity
                 edited.append((mark, mark.norm / norm if norm else math.nan))

@@ -58,9 +58,7 @@ class OptimizerProbe:
         with self._context.probing():
             self._describe(optimizer, user_site())
 
-    def _describe(
-        self, optimizer: torch.optim.Optimizer, site: Site | None, announce: bool = True
-    ) -> Optimizer:
+    def _describe(self, optimizer: torch.optim.Optimizer, site: Site | None, announce: bool = True) -> Optimizer:
         tensors = [tensor for tensor in _tensors(optimizer) if not torch.nn.parameter.is_lazy(tensor)]
         parameters = frozenset(self._parameters.of(tensor) for tensor in tensors if tensor.requires_grad)
         known = self._known.get(optimizer)
@@ -75,7 +73,7 @@ class OptimizerProbe:
 
     def _forget_failed_step(self) -> None:
         # A step that raised never reached its post hook.
-        frame: FrameType | None = sys._getframe()
+        frame: FrameType | None = sys._getframe(1)  # our own would hold itself, and every graph on the stack
         while self._step_frame and frame and frame is not self._step_frame:
             frame = frame.f_back
         if frame is None:
@@ -101,9 +99,7 @@ class OptimizerProbe:
             return
         with self._context.probing():
             tensors = [tensor for tensor in _tensors(optimizer) if gradient_of(tensor) is not None]
-            step = Step(
-                self._describe(optimizer, None), user_site(), tuple(map(self._parameters.of, tensors))
-            )
+            step = Step(self._describe(optimizer, None), user_site(), tuple(map(self._parameters.of, tensors)))
             if in_backward:
                 self._steps_in_backward.append((step, tensors))
                 return

@@ -64,7 +64,7 @@ class Tap(TorchFunctionMode):
             return
         depth = torch._C._len_torch_function_stack()
         if wanted and all(_is_device_mode(torch._C._get_function_stack_at(i)) for i in range(depth)):
-            self.__enter__()
+            self.__enter__()  # type: ignore[no-untyped-call]
             self._on_stack = True
         elif not wanted and depth and torch._C._get_function_stack_at(depth - 1) is self:
             self.__exit__(None, None, None)

@@ -69,9 +69,7 @@ def render_finding(finding: Finding, source_line: SourceLine = linecache.getline
     details.add_column(no_wrap=True)
     details.add_column(overflow="fold")
     for name in ("evidence", "consequence", "fix"):
-        details.add_row(
-            Text.assemble((f"{margin} = ", _GUTTER), (f"{name}:", "bold")), Text(getattr(finding, name))
-        )
+        details.add_row(Text.assemble((f"{margin} = ", _GUTTER), (f"{name}:", "bold")), Text(getattr(finding, name)))
     return Group(*parts, Text(f"{margin} |", _GUTTER), details)
 
 
@@ -84,9 +82,7 @@ def _summary(report: Report) -> Text:
     nouns = {"error": "error", "warning": "warning", "advice": "suggestion"}
     severities = [finding.severity for finding in report.findings]
     totals = listed(counted(severities.count(key), noun) for key, noun in nouns.items() if key in severities)
-    return Text(
-        f"{watched}: {totals}. For more, run `secondbatch explain {report.findings[0].rule}`.", "bold"
-    )
+    return Text(f"{watched}: {totals}. For more, run `secondbatch explain {report.findings[0].rule}`.", "bold")
 
 
 def _short(file: str) -> str:

@@ -61,9 +61,7 @@ class Engine:
             self._saw_model |= isinstance(event, Forward | Backward)
             name = handler_name(type(event))
             owners = (self._updates, self._evaluations, *self._rules)
-            handlers = self._handlers[type(event)] = [
-                (o, getattr(o, name)) for o in owners if hasattr(o, name)
-            ]
+            handlers = self._handlers[type(event)] = [(o, getattr(o, name)) for o in owners if hasattr(o, name)]
         for owner, handler in handlers:
             self._guarded(owner, handler, event)
 

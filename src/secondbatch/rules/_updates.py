@@ -208,8 +208,7 @@ def micro_batches(contributions: Iterable[Contribution]) -> tuple[Backward, ...]
     passes = tuple(contribution.backward for contribution in contributions)
     forwards = [forward for backward in passes for forward in backward.forwards]
     alike = all(
-        backward.stack == passes[0].stack and backward.parameters == passes[0].parameters
-        for backward in passes
+        backward.stack == passes[0].stack and backward.parameters == passes[0].parameters for backward in passes
     )
     datasets = {backward.loader_pass.dataset for backward in passes if backward.loader_pass}
     return passes if alike and len(datasets) < 2 and len(set(forwards)) == len(forwards) else ()

@@ -88,9 +88,7 @@ def _near(first: float, second: float) -> bool:
     return math.isclose(first, second, rel_tol=2e-3)
 
 
-def _cause(
-    size: int, weight: float, usual: int, example: Backward, shapes: set[tuple[int, float]]
-) -> str | None:
+def _cause(size: int, weight: float, usual: int, example: Backward, shapes: set[tuple[int, float]]) -> str | None:
     if _near(size * weight, 1):
         return None
     if size < usual and (usual, weight) in shapes and _near(weight * usual, 1):

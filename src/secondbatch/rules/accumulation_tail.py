@@ -26,9 +26,7 @@ from secondbatch.rules._updates import NeverApplied, Update, micro_batches
 class AccumulationTail(Rule):
     name = "accumulation-tail"
     severity = "warning"
-    consequence = (
-        "The last batches of the epoch are never learnt from, or are mixed into the next epoch's first step."
-    )
+    consequence = "The last batches of the epoch are never learnt from, or are mixed into the next epoch's first step."
     fix = (
         "Also step on the last batch, and divide that window by its own size. "
         "If windows are meant to run on across epochs, ignore this."
@@ -53,22 +51,11 @@ class AccumulationTail(Rule):
         if passes[0].stack not in self._usual:
             return
         usual, _ = self._usual[passes[0].stack]
-        dropped = [
-            d.contribution.backward
-            for d in update.discards
-            if d.contribution.backward.stack == passes[0].stack
-        ]
-        if (
-            dropped
-            and len(dropped) < usual
-            and not update.discards[0].was_read
-            and _ends_epoch(dropped[-1], passes[0])
-        ):
+        dropped = [d.contribution.backward for d in update.discards if d.contribution.backward.stack == passes[0].stack]
+        if dropped and len(dropped) < usual and not update.discards[0].was_read and _ends_epoch(dropped[-1], passes[0]):
             self._report(dropped, "were cleared without a step")
         elif leaked := _leaked(passes, usual, update.factor):
-            self._report(
-                leaked, f"stayed in .grad, and the next epoch's first step applied {len(passes)} at once"
-            )
+            self._report(leaked, f"stayed in .grad, and the next epoch's first step applied {len(passes)} at once")
 
     def on_never_applied(self, event: NeverApplied) -> None:
         passes = micro_batches(c for c in event.contributions if c.is_for_training)
@@ -101,14 +88,8 @@ def _leaked(passes: Sequence[Backward], usual: int, factor: float | None) -> Seq
         earlier = [backward for backward in passes if backward.loader_pass is first]
         later = passes[-1].loader_pass
         # A window of several whole passes is a design of its own.
-        return (
-            earlier
-            if first.ended_loop and later not in (first, None) and len(earlier) < first.batches_drawn
-            else ()
-        )
+        return earlier if first.ended_loop and later not in (first, None) and len(earlier) < first.batches_drawn else ()
     weight = (passes[0].scale or 0) * (factor or 0)
     return (
-        passes[: len(passes) - usual]
-        if len(passes) > usual and math.isclose(weight * usual, 1, rel_tol=1e-3)
-        else ()
+        passes[: len(passes) - usual] if len(passes) > usual and math.isclose(weight * usual, 1, rel_tol=1e-3) else ()
     )

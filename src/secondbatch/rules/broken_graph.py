@@ -84,8 +84,7 @@ class BrokenGraph(Rule):
             to_be_trained = any(not o.parameters.isdisjoint(model.parameters) for o in self._optimizers)
             if to_be_trained and self._reached.isdisjoint(model.parameters):
                 evidence = (
-                    f"{counted(count, 'backward pass')} reached 0 of {model.name}'s {len(model.parameters)} "
-                    "parameters."
+                    f"{counted(count, 'backward pass')} reached 0 of {model.name}'s {len(model.parameters)} parameters."
                 )
                 self._report_loss(event, evidence, count)
 
@@ -102,7 +101,5 @@ class BrokenGraph(Rule):
 def _describe(cut: Cut) -> str:
     if cut.operation == "no_grad":
         return f"Line {cut.site.line} ran with gradients turned off."
-    operation = (
-        "a comparison" if cut.operation in ("gt", "ge", "lt", "le", "eq", "ne") else f"`{cut.operation}`"
-    )
+    operation = "a comparison" if cut.operation in ("gt", "ge", "lt", "le", "eq", "ne") else f"`{cut.operation}`"
     return f"The graph ends at {operation} on line {cut.site.line}."

@@ -27,12 +27,8 @@ from secondbatch.rules._updates import Discard, Update
 class DiscardedGradients(Rule):
     name = "discarded-gradients"
     severity = "error"
-    consequence = (
-        "The work of those backward passes never reaches the weights, so the model learns less, or nothing."
-    )
-    fix = (
-        "Clear the gradients only after the step that uses them, or before the first backward() of that step."
-    )
+    consequence = "The work of those backward passes never reaches the weights, so the model learns less, or nothing."
+    fix = "Clear the gradients only after the step that uses them, or before the first backward() of that step."
     question = "At the moment step() runs, what is in .grad, and which batches did it come from?"
     answer = (
         "Only what backward() has added since the last clear. Here the clear comes after a backward and before "

@@ -22,9 +22,7 @@ from secondbatch.rules._rule import Rule
 class DoubleSoftmax(Rule):
     name = "double-softmax"
     severity = "error"
-    consequence = (
-        "The gradients are squashed and the loss has a floor, so the model learns slowly, with no error."
-    )
+    consequence = "The gradients are squashed and the loss has a floor, so the model learns slowly, with no error."
     fix = "Give the loss the raw logits. Take a softmax only where you need probabilities."
     question = "What does cross-entropy expect as its input, and how low can your loss get?"
     answer = (

@@ -102,11 +102,7 @@ def _from_another_loss(update: Update) -> Contribution | None:
     last = update.window[-1]
     for contribution in update.window[:-1]:
         other = contribution.applied_by
-        if (
-            other is None
-            or other.after_backward >= last.number
-            or contribution.backward.stack == last.backward.stack
-        ):
+        if other is None or other.after_backward >= last.number or contribution.backward.stack == last.backward.stack:
             continue
         # A trunk that two heads train in turn is upstream of both, and its last loss misses the other head.
         passed_through = _position(contribution.backward, update.parameters) > _position(

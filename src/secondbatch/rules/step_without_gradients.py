@@ -36,9 +36,7 @@ class _Steps:
 class StepWithoutGradients(Rule):
     name = "step-without-gradients"
     severity = "error"
-    consequence = (
-        "Such a step changes nothing, or repeats an old update; the batch in hand teaches the model nothing."
-    )
+    consequence = "Such a step changes nothing, or repeats an old update; the batch in hand teaches the model nothing."
     fix = "Call loss.backward() after computing the loss and before optimizer.step()."
     question = "What does optimizer.step() read, and which line of yours has written it by then?"
     answer = (

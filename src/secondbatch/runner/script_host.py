@@ -22,9 +22,7 @@ class _AfterTorchImport(importlib.abc.MetaPathFinder):
     def __init__(self, callback: Callable[[], None]) -> None:
         self._callback = callback
 
-    def find_spec(
-        self, name: str, path: Any = None, target: Any = None
-    ) -> importlib.machinery.ModuleSpec | None:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         if name != "torch":
             return None
         others = (finder for finder in sys.meta_path if finder is not self)
