@@ -51,6 +51,7 @@ class Pass:
     length: int | None
     batches_drawn: int = 0
     ended_loop: bool = False  # it ran out at a `for` of the user's, not inside an endless stream
+    cut_short: bool = False  # `check` ended it early, to save time
 
 
 @dataclass(slots=True)

@@ -36,7 +36,7 @@ class LoaderProbe:
         except StopIteration:
             self._context.loader_pass = None
             if loader_pass:
-                loader_pass.ended_loop = _at_plain_for_loop()
+                loader_pass.ended_loop = not loader_pass.cut_short and _at_plain_for_loop()
             raise
         self._context.loader_pass = loader_pass
         if loader_pass:

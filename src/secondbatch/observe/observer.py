@@ -87,6 +87,12 @@ def attach(listener: Listener, *, find_optimizers: bool = True) -> Callable[[], 
     return detach
 
 
+def pass_cut_short() -> None:
+    """The DataLoader pass in progress is about to be ended early."""
+    if _observer and _observer.context.loader_pass:
+        _observer.context.loader_pass.cut_short = True
+
+
 def _go_quiet_in_child() -> None:
     # A DataLoader worker inherits the hooks, but nobody reads what it would see.
     if _observer:

@@ -19,8 +19,8 @@ class Watch:
         self._start(find_optimizers=True)
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: object, traceback: object) -> None:
-        self._stop(completed=kind is None)
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, traceback: object) -> None:
+        self._stop(completed=kind is None, error=error)
 
     @property
     def findings(self) -> list[Finding]:
@@ -34,7 +34,14 @@ class Watch:
             raise RuntimeError("A watch covers one block; call secondbatch.watch() again for another.")
         self._detach = attach(self._engine.send, find_optimizers=find_optimizers)
 
-    def _stop(self, completed: bool) -> Report:
+    def _pass_cut_short(self) -> None:
+        """Call just before a DataLoader's iterator is made to stop early."""
+        from secondbatch.observe.observer import pass_cut_short
+
+        pass_cut_short()
+
+    def _stop(self, completed: bool, error: BaseException | None = None) -> Report:
+        """`error` is what the watched code raised, if it did."""
         if self._report is None:
             self._report = self._engine.finish(completed, self._detach() if self._detach else None)
         return self._report
