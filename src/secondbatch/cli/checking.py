@@ -1,46 +1,105 @@
 """`check` and `explain`."""
 
+import io
 import json
+import os
+import sys
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from secondbatch.cli.output import Format, FormatOption, print_json, terminal
 from secondbatch.core.errors import UserError
 
+if TYPE_CHECKING:
+    from secondbatch.runner.checker.outcome import Outcome
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
 
 def check(
-    script: Annotated[str, typer.Argument(metavar="SCRIPT", help="The training script, unmodified.")],
+    script: Annotated[str, typer.Argument(metavar="SCRIPT", help="A training script or notebook, unmodified.")],
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGS]...", help="Its own arguments.")] = None,
-    output_format: FormatOption = Format.TEXT,
+    # A switch, as for torchrun, so that everything after the module's name is the module's.
+    module: Annotated[bool, typer.Option("-m", help="SCRIPT is a module, as for python -m.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Watch the whole real run, which writes real files.")] = False,
+    budget: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long, not 50 s.")] = None,
+    nproc: Annotated[int | None, typer.Option(metavar="N", min=1, help="Start N ranks, as torchrun does.")] = None,
+    python: Annotated[str | None, typer.Option(metavar="EXE", help="Run the script with this interpreter.")] = None,
+    select: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Report only these rules.")] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Do not report these rules.")] = None,
+    output_format: Annotated[ReportFormat, typer.Option("--format", help="The report's form.")] = ReportFormat.TEXT,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the report to a file.")] = None,
 ) -> None:
     """Run a training script and name its faults.
 
-    Exits 0 when clean, 1 on an error, a warning or a crash, and 3 when no model ran.
+    A long run is cut short, and what it saves goes to a scratch layer, unless you pass --full.
+    Exits 0 when clean, 1 on an error, a warning or a crash, 2 on bad input, and 3 when no model ran.
     """
+    import dataclasses
+
+    from secondbatch.report.text import print_outcome
+    from secondbatch.runner import check as checking
+    from secondbatch.runner.checker.request import Request
+    from secondbatch.runner.checker.settings import settings_for
+
+    if full and budget is not None:
+        raise UserError("--full watches the whole run, so it takes no --budget.")
+    if output:
+        _validate_output(output, Path(script))
+    takes_stdout = output_format is not ReportFormat.TEXT and not output
+    request = Request(
+        target=script,
+        arguments=tuple(arguments or ()),
+        is_module=module,
+        full=full,
+        nproc=nproc,
+        python=python,
+        output_to_stderr=takes_stdout,
+    )
+    settings = settings_for(request.folder, select or (), ignore or (), budget)
+    outcome = checking.check(dataclasses.replace(request, budget=settings.budget), settings.rules)
+    if outcome is None:
+        return
+    if takes_stdout:
+        sys.stdout.buffer.write(_document(outcome, output_format))
+    else:
+        print_outcome(terminal(), outcome)
+    if output:
+        try:
+            output.write_bytes(_document(outcome, output_format))
+        except OSError as error:
+            raise UserError(f"The report cannot go to {output}: {error.strerror}.") from None
+    raise typer.Exit(outcome.exit_status)
+
+
+def _validate_output(output: Path, script: Path) -> None:
+    """Before the run, which may be long."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise UserError(f"The report cannot go to {output}: it is a folder, or its folder does not exist.")
+    if output.suffix in (".py", ".ipynb") or (output.exists() and script.exists() and output.samefile(script)):
+        raise UserError(f"The report would overwrite the code in {output}. Give --output another name.")
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise UserError(f"The report cannot go to {output}: you may not write there.")
+
+
+def _document(outcome: "Outcome", output_format: ReportFormat) -> bytes:
     from rich.console import Console
 
-    from secondbatch.report.text import print_report
-    from secondbatch.runner.check import check_script, exit_status
+    from secondbatch.report.text import print_outcome
 
-    if output and (output.is_dir() or not output.parent.is_dir()):
-        raise UserError(f"The report cannot go to {output}: it is a folder, or its folder does not exist.")
-    if output and output.exists() and Path(script).exists() and output.samefile(script):
-        raise UserError("The report would overwrite the script. Give --output another name.")
-    as_json = output_format is Format.JSON
-    report = check_script(script, arguments or [], output_to_stderr=as_json and not output)
-    if output and as_json:
-        output.write_text(json.dumps(report.to_json(), indent=2) + "\n", encoding="utf-8")
-    elif output:
-        with output.open("w", encoding="utf-8") as file:
-            print_report(Console(file=file, width=110), report)
-    if as_json and not output:
-        print_json(report.to_json())
+    if output_format is ReportFormat.JSON:
+        text = json.dumps(outcome.to_json(), indent=2, allow_nan=False) + "\n"
     else:
-        print_report(terminal(), report)
-    raise typer.Exit(exit_status(report))
+        page = io.StringIO()
+        print_outcome(Console(file=page, width=110, color_system=None), outcome)
+        text = page.getvalue()
+    return text.encode("utf-8", "replace")
 
 
 def explain(

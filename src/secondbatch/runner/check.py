@@ -1,49 +1,26 @@
 """Checks a script in a process of its own."""
 
-import dataclasses
-import json
-import subprocess
-import sys
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
+import os
 
 from secondbatch.core.errors import UserError
-from secondbatch.core.findings import NotChecked, Report
-from secondbatch.rules import all_rules
-from secondbatch.runner.processes import command_for, describe_exit
+from secondbatch.runner.checker.cluster import Cluster
+from secondbatch.runner.checker.ignoring import apply_ignores
+from secondbatch.runner.checker.merging import merge
+from secondbatch.runner.checker.outcome import Outcome
+from secondbatch.runner.checker.request import Request
+from secondbatch.runner.checker.runs import run_once
+from secondbatch.runner.script import notebooks
 
 
-def check_script(script: str, arguments: Sequence[str] = (), *, output_to_stderr: bool = False) -> Report:
-    if not Path(script).is_file():
-        problem = "is a folder, not a script" if Path(script).is_dir() else "does not exist"
-        raise UserError(f"{script} {problem}.")
-    with tempfile.TemporaryDirectory(prefix="secondbatch-") as folder:
-        report_file = Path(folder, "report.json")
-        command = command_for("secondbatch.runner.script_host", str(report_file), script, *arguments)
-        status = _wait(subprocess.Popen(command, stdout=sys.stderr if output_to_stderr else None))
-        if report_file.exists():
-            report = Report.from_json(json.loads(report_file.read_text(encoding="utf-8")))
-        else:
-            report = Report(crash=f"its process ended abruptly ({describe_exit(status)})")
-    if report.saw_model:
-        return report
-    reason = "the run left no record" if report.crash else "no model ran"
-    return dataclasses.replace(report, not_checked=tuple(NotChecked(name, reason) for name in all_rules()))
-
-
-def exit_status(report: Report) -> int:
-    if report.crash or any(finding.severity != "advice" for finding in report.findings):
-        return 1
-    return 0 if report.saw_model else 3
-
-
-def _wait(process: subprocess.Popen[bytes]) -> int:
-    try:
-        return process.wait()
-    except KeyboardInterrupt:  # the script got it too, and is writing its report
-        try:
-            return process.wait()
-        except KeyboardInterrupt:
-            process.kill()
-            return process.wait()
+def check(request: Request, rules: frozenset[str]) -> Outcome | None:
+    """Under PyTorch's launcher, only rank 0 has an outcome."""
+    request.validate()
+    if not request.is_module and notebooks.is_notebook(request.target):
+        notebooks.register_sources(notebooks.read_cells(os.path.abspath(request.target)))  # noqa: PTH100
+    cluster = Cluster.joined()
+    if cluster and request.nproc:
+        raise UserError("torchrun has started the ranks already, so leave out --nproc.")
+    records = run_once(request, cluster)
+    if cluster and cluster.rank != 0:
+        return None
+    return apply_ignores(merge(request, records), rules)

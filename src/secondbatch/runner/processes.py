@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 
-def command_for(module: str, *arguments: str) -> list[str]:
-    return [sys.executable, str(Path(__file__).with_name("launch.py")), module, *arguments]
+def command_for(module: str, *arguments: str, python: str | None = None) -> list[str]:
+    return [python or sys.executable, str(Path(__file__).with_name("launch.py")), module, *arguments]
 
 
 def describe_exit(status: int) -> str:

@@ -1,0 +1,64 @@
+"""One run of the script, from its plan to the records of its processes."""
+
+import dataclasses
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from secondbatch.core.findings import Report
+from secondbatch.runner.checker.cluster import Cluster
+from secondbatch.runner.checker.request import Request
+from secondbatch.runner.checker.supervise import Supervisor
+from secondbatch.runner.processes import command_for, describe_exit
+from secondbatch.runner.script.plan import Plan, Record, RunFolder
+
+
+def run_once(request: Request, cluster: Cluster | None = None) -> list[Record]:
+    """The records are in rank order."""
+    # A short name: sockets are made beneath it, and their paths have a limit.
+    with tempfile.TemporaryDirectory(prefix="sb-", ignore_cleanup_errors=True) as name:
+        root = Path(name).resolve()
+        folder = RunFolder(root / "run")
+        folder.path.mkdir()
+        folder.write_plan(_plan(request, cluster.share_on_node(root) if cluster else root))
+        stdout = sys.__stderr__.fileno() if request.output_to_stderr and sys.__stderr__ else None
+        supervisor = Supervisor(_command(request, folder, unbuffered=cluster is not None), folder, stdout)
+        status = supervisor.run(cluster.another_has_failed if cluster else lambda: False)
+        records = folder.records()
+        if sum(record.is_main for record in records) < (request.nproc or 1):
+            records.append(_for_lost_process(request, status, supervisor.interrupted, cluster.rank if cluster else 0))
+        if supervisor.interrupted:
+            records = [dataclasses.replace(r, stopped="interrupt") if r.stopped else r for r in records]
+        if cluster:
+            records = cluster.exchange(records, request.folder)
+    return sorted(records, key=lambda record: record.rank)
+
+
+def _plan(request: Request, layer: Path) -> Plan:
+    plan = Plan(request.target, list(request.arguments), request.is_module)
+    if request.full:
+        return plan
+    return dataclasses.replace(
+        plan,
+        layer=str(layer),
+        deadline=time.time() + request.budget,
+        cut_after=request.budget * request.uncut_share,
+        pass_seconds=request.budget * request.pass_share,
+    )
+
+
+def _command(request: Request, folder: RunFolder, unbuffered: bool) -> list[str]:
+    if request.nproc:
+        arguments = (str(request.nproc), str(folder.path))
+        return command_for("secondbatch.runner.script.ranks", *arguments, python=request.python)
+    python, *rest = command_for("secondbatch.runner.script_host", str(folder.path), python=request.python)
+    return [python, "-u", *rest] if unbuffered else [python, *rest]
+
+
+def _for_lost_process(request: Request, status: int, interrupted: bool, rank: int) -> Record:
+    if interrupted:
+        return Record(rank=rank, stopped="interrupt")
+    if request.nproc and status > 128:  # how the launcher passes on a rank's signal
+        status = 128 - status
+    return Record(Report(crash=f"its process ended abruptly ({describe_exit(status)})"), rank)
