@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from secondbatch.cli import checking
+from secondbatch.cli import checking, items, practising, verifying
 from secondbatch.core.errors import UserError
 
 app = typer.Typer(
@@ -15,15 +15,30 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(practising.serve)
+app.command()(practising.practice)
+app.command("list")(items.list_items)
+app.command()(items.grade)
 # Whatever follows the script's name belongs to the script.
 app.command(context_settings={"allow_interspersed_args": False})(checking.check)
 app.command()(checking.explain)
+app.command()(verifying.verify)
+packs = typer.Typer(help="Load or drop a folder of your own items.", rich_markup_mode=None, no_args_is_help=True)
+packs.command()(verifying.add)
+packs.command()(verifying.remove)
+app.add_typer(packs, name="pack")
+
+
+@app.callback(invoke_without_command=True)
+def _serve_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        practising.serve()
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a legacy code page cannot show every answer
+            stream.reconfigure(errors="replace", line_buffering=True)  # a legacy code page cannot show every answer
     try:
         app(prog_name="secondbatch")
     except UserError as error:

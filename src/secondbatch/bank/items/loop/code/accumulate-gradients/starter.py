@@ -1,0 +1,2 @@
+def train_epoch(model, loader, criterion, optimizer, accumulation_steps):
+    

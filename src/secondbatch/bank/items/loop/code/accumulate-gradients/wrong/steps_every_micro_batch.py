@@ -1,0 +1,11 @@
+# expect: should make 6 updates
+def train_epoch(model, loader, criterion, optimizer, accumulation_steps):
+    model.train()
+    optimizer.zero_grad()
+    for index, (inputs, targets) in enumerate(loader):
+        start = index - index % accumulation_steps
+        window = min(accumulation_steps, len(loader) - start)
+        loss = criterion(model(inputs), targets) / window
+        loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()

@@ -1,0 +1,2 @@
+def train(model, train_loader, val_loader, criterion, optimizer, device, epochs):
+    

@@ -1,0 +1,41 @@
+"""`serve` and `practice`."""
+
+from typing import Annotated
+
+import typer
+
+from secondbatch.cli.items import AreaOption, DifficultyOption, KindOption, open_trainer
+from secondbatch.core.errors import UserError
+
+
+def serve(
+    port: Annotated[int | None, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Open the trainer in a browser."""
+    from secondbatch.web.server import run_server
+
+    run_server(open_trainer(), port, open_browser=not no_browser)
+
+
+def practice(
+    item: Annotated[str | None, typer.Argument(metavar="[ITEM]", help="An id from `secondbatch list`.")] = None,
+    kind: KindOption = None,
+    area: AreaOption = None,
+    difficulty: DifficultyOption = None,
+    exam: Annotated[bool, typer.Option("--exam", help="Sit a timed, mixed exam of 45 questions.")] = False,
+    no_options: Annotated[bool, typer.Option("--no-options", help="Fill blanks from memory.")] = False,
+) -> None:
+    """Practise in the terminal. With no item, what you have not yet passed comes first."""
+    from secondbatch.cli.terminal.session import practise, sit_exam
+
+    if sum(map(bool, (item, exam, kind or area or difficulty))) > 1:
+        raise UserError("Give an item, or --exam, or filters: only one of the three.")
+    trainer = open_trainer()
+    if exam:
+        sit_exam(trainer)
+        return
+    items = [trainer.bank[item]] if item else trainer.queue(kind, area, difficulty)
+    if not items:
+        raise UserError("No item matches. `secondbatch list` shows them all.")
+    practise(trainer, items, with_options=not no_options)

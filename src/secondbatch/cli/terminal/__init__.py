@@ -1,0 +1,1 @@
+"""Practice in a terminal: one module for each kind of item."""

@@ -1,0 +1,82 @@
+"""A quiz question, and its proof."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.syntax import Syntax
+from rich.table import Table
+from rich.text import Text
+
+from secondbatch.bank.schema import Option, Quiz
+from secondbatch.bank.text import read_text
+from secondbatch.cli.terminal.prompts import ask
+from secondbatch.cli.verdicts import markdown
+from secondbatch.grading.jobs import ANSWER_LIMIT
+from secondbatch.grading.quiz import shuffled_options
+from secondbatch.report.text import printable
+from secondbatch.study.trainer import Trainer
+
+LETTERS = "abcd"
+
+
+def practise_quiz(console: Console, trainer: Trainer, item: Quiz) -> bool:
+    options, started = shuffled_options(item), time.monotonic()
+    print_question(console, item, options)
+    while (chosen := option_for(ask(console, "Your answer (a-d, q quits):"), options)) is None:
+        console.print("Type one letter, from a to d.")
+    passed = trainer.submit(item.id, chosen.text, time.monotonic() - started).verdict.passed
+    console.print("✓ Right." if passed else "✗ Not so.", style="bold green" if passed else "bold red")
+    print_review(console, item, options, chosen)
+    return passed
+
+
+def option_for(typed: str, options: Sequence[Option]) -> Option | None:
+    letter = typed.lower().strip("(). ")
+    return options[LETTERS.index(letter)] if letter in tuple(LETTERS) else None
+
+
+def print_question(console: Console, item: Quiz, options: Sequence[Option]) -> None:
+    console.print(markdown(item.statement))
+    table = Table.grid(padding=(0, 1))
+    for letter, option in zip(LETTERS, options, strict=True):
+        table.add_row(Text(f" {letter})", "bold"), markdown(option.text))
+    console.print()
+    console.print(table)
+    console.print()
+
+
+def print_review(console: Console, item: Quiz, options: Sequence[Option], chosen: Option | None) -> None:
+    table = Table.grid(padding=(0, 1))
+    for letter, option in zip(LETTERS, options, strict=True):
+        mark = Text(f"✓ {letter})", "bold green") if option.id == item.key else Text(f"✗ {letter})", "red")
+        yours = " (your answer)" if option == chosen else ""
+        table.add_row(mark, markdown(f"{option.text}{yours}  \n{option.why}"))
+    console.print(table)
+    console.print()
+    console.print(markdown(item.explanation))
+    if item.source:
+        console.print(printable(f"Documentation: {item.source}"), style="dim", soft_wrap=True)
+
+
+def explore_proof(console: Console, trainer: Trainer, item: Quiz) -> None:
+    assert item.proof
+    console.print(Syntax(printable(item.proof.code), "python", theme="ansi_dark", line_numbers=True))
+    with tempfile.TemporaryDirectory(prefix="secondbatch-") as folder:
+        file = Path(folder, "proof.py")
+        file.write_text(item.proof.code, encoding="utf-8")
+        while True:
+            run = trainer.run_proof(item, read_text(file, 4 * ANSWER_LIMIT))
+            console.print(printable(run.output.rstrip()), soft_wrap=True)
+            for option in item.options:
+                if option.id in run.claims:
+                    console.print(printable(f"{run.claims[option.id]!s:>5}  {option.text}"), soft_wrap=True)
+            objections = "; ".join(run.objections(item))
+            console.print(
+                printable(f"Not proved: {objections}") if objections else "Proved on this machine.", style="bold"
+            )
+            console.print(f"To experiment, edit {file}", style="dim", soft_wrap=True)
+            if ask(console, "r runs it again, Enter goes on:").lower() != "r":
+                return

@@ -1,0 +1,130 @@
+"""`verify`, `pack add` and `pack remove`."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from secondbatch.cli.output import Format, FormatOption, print_json, terminal
+from secondbatch.core.errors import UserError
+
+if TYPE_CHECKING:
+    from secondbatch.bank.loader import Bank
+    from secondbatch.grading.verify import Verification
+
+YesOption = Annotated[bool, typer.Option("--yes", help="Agree to run the pack's code, without being asked.")]
+
+
+def verify(
+    pack: Annotated[
+        Path | None, typer.Argument(metavar="[PACK]", help="A folder of your own items, or one item.")
+    ] = None,
+    deep: Annotated[bool, typer.Option("--deep", help="Try ten seeds instead of one.")] = False,
+    yes: YesOption = False,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Prove every answer key on the installed PyTorch. Exits 1 if any fails."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from secondbatch.bank.loader import load_bank
+    from secondbatch.grading.standards import shortfalls
+    from secondbatch.grading.verify import verify_items
+
+    bank = _open_pack(pack, yes) if pack else load_bank()
+    items = list(bank.items.values())
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=terminal(stderr=True)) as progress:
+        task = progress.add_task("Proving", total=len(items))
+        results = verify_items(items, deep=deep, on_done=lambda _: progress.advance(task))
+    problems = [str(error) for error in bank.errors] + [str(error) for result in results for error in result.errors]
+    problems += [] if pack else [f"the bank: {shortfall}" for shortfall in shortfalls(results)]
+    if output_format is Format.JSON:
+        entries = [{"id": r.item.id, "kind": r.item.kind, "standing": r.standing} for r in results]
+        print_json({"passed": not problems, "items": entries, "problems": problems})
+    else:
+        _print_results(results, problems)
+    raise typer.Exit(1 if problems else 0)
+
+
+def _print_results(results: "list[Verification]", problems: list[str]) -> None:
+    from importlib.metadata import version
+
+    from secondbatch.core.prose import counted
+    from secondbatch.grading.standards import guessing_scores
+    from secondbatch.report.text import printable
+
+    console = terminal()
+    for result in results:
+        if result.note:
+            console.print(
+                printable(f"{result.standing}: {result.item.id} ({result.note})"), style="dim", soft_wrap=True
+            )
+    for kind, total in Counter(result.item.kind for result in results).items():
+        standings = Counter(result.standing for result in results if result.item.kind == kind)
+        console.print(
+            f"{kind:<8} {total:>4}: " + ", ".join(f"{n} {standing}" for standing, n in standings.most_common())
+        )
+    for habit, score in guessing_scores([r.item for r in results if r.item.kind == "quiz"]).items():
+        console.print(f"Always picking the {habit} option scores {score:.1%}.")
+    for problem in problems:
+        console.print(printable(problem), style="red", soft_wrap=True)
+    outcome = counted(len(problems), "problem") if problems else "No problems"
+    console.print(f"{outcome} on PyTorch {version('torch')}.", style="bold red" if problems else "bold green")
+
+
+def add(folder: Annotated[Path, typer.Argument(metavar="DIR")], yes: YesOption = False) -> None:
+    """Load a folder of your own items. It is read where it lies, so later edits show."""
+    from secondbatch.cli.items import open_trainer
+    from secondbatch.core.prose import counted
+    from secondbatch.study.trainer import default_trainer
+
+    if folder.is_file():
+        raise UserError(f"{folder} is a file; a pack is a folder.")
+    trainer = default_trainer()
+    overlap = [p for p in trainer.packs.loaded() if p in folder.resolve().parents or folder.resolve() in p.parents]
+    if overlap:
+        raise UserError(f"{folder} overlaps the pack {overlap[0]}, which is loaded already.")
+    _open_pack(folder, yes)
+    trainer.packs.add(folder)
+    loaded = [item for item in open_trainer().bank.items.values() if item.file.is_relative_to(folder.resolve())]
+    print(f"Loaded {counted(len(loaded), 'item')} from {folder}.")
+
+
+def remove(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Drop a pack. Its files, and your attempts at its items, are kept."""
+    from secondbatch.study.trainer import default_trainer
+
+    default_trainer().packs.remove(folder)
+    print(f"Removed {folder}.")
+
+
+def _open_pack(path: Path, agreed: bool) -> "Bank":
+    """The pack's items, once the user has agreed to run their code."""
+    from secondbatch.bank.loader import BUILT_IN, load_bank
+    from secondbatch.study.trainer import default_trainer
+
+    if not path.exists():
+        raise UserError(f"{path} does not exist.")
+    if path.resolve().is_relative_to(BUILT_IN.resolve()):
+        return load_bank([path])
+    bank = load_bank([BUILT_IN, path])  # beside the built-in items, so that a clash of ids shows
+    bank.items = {item.id: item for item in bank.items.values() if not item.file.is_relative_to(BUILT_IN)}
+    if not bank.items and not bank.errors:
+        raise UserError(f"{path} holds no items. An item is a Markdown file with TOML front matter.")
+    packs = default_trainer().packs
+    if not packs.is_trusted(path):
+        if not agreed and not _agrees_to_run(path):
+            raise UserError("Nothing was run or loaded. Answer y, or pass --yes, to agree.")
+        packs.trust(path)
+    return bank
+
+
+def _agrees_to_run(path: Path) -> bool:
+    print(
+        f"A pack holds Python code, which runs with all your rights.\nRun the code in {path}? [y/N] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,0 +1,118 @@
+"""The jobs that graders send. Each takes and returns what JSON can hold."""
+
+import contextlib
+import importlib.util
+import io
+import random
+import re
+from typing import Any
+
+import torch
+
+import secondbatch.observe.observer  # noqa: F401 - loaded before the fork, not on every verdict
+from secondbatch.grading.inside.execution import (
+    ItemCode,
+    explain,
+    learner_line,
+    new_namespace,
+    run_item_code,
+    run_learner_code,
+    seed_everything,
+)
+from secondbatch.grading.inside.kit import Run, error_of
+from secondbatch.grading.pasted import as_python
+from secondbatch.rules import all_rules
+from secondbatch.runner.tracebacks import describe
+
+all_rules()
+
+_PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
+
+
+def check_exercise(code: str, check: ItemCode, seed: int) -> dict[str, Any]:
+    submission, checker = new_namespace(), new_namespace("item_check")
+    run = Run(submission)
+    try:
+        run_item_code(check, checker)
+        run_learner_code(as_python(code), submission)
+        seed_everything(seed)  # after the learner's own `manual_seed`, so that the data stay fresh
+        checker["check"](run)
+    except BaseException as error:
+        return run._result(error)
+    return run._result(None)
+
+
+def check_blanks(code: str, setup: ItemCode | None, check: ItemCode, watch: bool, seed: int) -> dict[str, Any]:
+    namespace = new_namespace()
+    run = Run(namespace)
+    seed_everything(seed)
+    try:
+        with run.watched() if watch else contextlib.nullcontext():
+            if setup:
+                run_item_code(setup, namespace)
+            run_learner_code(as_python(code), namespace)
+        namespace.update(expect=run.expect, fail=run.fail, plot=run.plot, error_of=error_of)
+        run_item_code(check, namespace)
+    except BaseException as error:
+        return run._result(error)
+    return run._result(None)
+
+
+def run_proof(code: str, options: dict[str, str], needs: list[str], seed: int) -> dict[str, Any]:
+    if missing := [need for need in needs if not _is_present(need)]:
+        return {"missing": ["a CUDA GPU" if need == "cuda" else need for need in missing]}
+    claims: dict[str, bool] = {}
+
+    def claim(option: str, holds: object) -> None:
+        if option not in options:
+            raise ValueError(f"there is no option {option!r}; the options are {', '.join(options)}")
+        if option in claims:
+            raise ValueError(f"there are two claims about {option!r}")
+        claims[option] = bool(holds)
+
+    def answer_is(value: object) -> None:
+        print(value)
+        for option, text in options.items():
+            if option not in claims:
+                claim(option, text.replace("`", "") == str(value))
+
+    seed_everything(seed)
+    try:
+        run_learner_code(as_python(code), new_namespace(claim=claim, answer_is=answer_is, error_of=error_of))
+    except BaseException as error:
+        return {"claims": claims, "failure": explain(error), "line": learner_line(error)}
+    return {"claims": claims}
+
+
+def draw_prediction(generator: ItemCode, code: str, texts: list[str], seed: int) -> dict[str, Any]:
+    values = new_namespace("item_generator", rng=random.Random(seed))
+
+    def fill(text: str) -> str:
+        return _PLACEHOLDER.sub(lambda place: format(values[place[1]], place[2] or ""), text)
+
+    try:
+        run_item_code(generator, values)
+        shown, (statement, explanation), expected = fill(code), map(fill, texts), str(values["expected"])
+        mistakes = {str(wrong): str(why) for wrong, why in values.get("mistakes", {}).items()}
+    except Exception as error:
+        return {"failure": f"the generator raised {describe(error)}"}
+    seed_everything(seed)
+    raised = ""
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        try:
+            run_learner_code(shown, new_namespace())
+        except Exception as error:
+            raised = describe(error)
+    return {
+        "failure": "" if raised or printed.getvalue().strip() else "the code prints nothing",
+        "statement": statement,
+        "explanation": explanation,
+        "printed": printed.getvalue().strip(),
+        "error": raised,
+        "expected": expected,
+        "mistakes": mistakes,
+    }
+
+
+def _is_present(need: str) -> bool:
+    return torch.cuda.is_available() if need == "cuda" else importlib.util.find_spec(need) is not None

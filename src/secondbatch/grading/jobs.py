@@ -1,0 +1,53 @@
+"""Sends work to the functions in `inside`, and turns what comes back into a verdict."""
+
+import dataclasses
+from typing import Any
+
+from secondbatch.bank.document import Snippet
+from secondbatch.core.findings import Finding
+from secondbatch.core.prose import counted
+from secondbatch.grading.verdict import Details, Plot, Verdict
+from secondbatch.rules import rule_named
+from secondbatch.runner.sandbox.client import Sandbox
+from secondbatch.runner.sandbox.protocol import Job, Outcome
+
+LEARNER_FILE = "your_code.py"
+ANSWER_LIMIT = 100_000
+_ENTRIES = "secondbatch.grading.inside.entries"
+
+
+def new_sandbox(**options: bool) -> Sandbox:
+    return Sandbox([_ENTRIES], **options)
+
+
+def run_inside(sandbox: Sandbox, entry: str, seconds: float, **arguments: Any) -> Outcome:
+    for name, value in arguments.items():
+        if isinstance(value, Snippet):
+            arguments[name] = {"code": value.code, "file": str(value.file), "line": value.line}
+    return sandbox.run(Job(f"{_ENTRIES}:{entry}", arguments, seconds))
+
+
+def verdict_of(outcome: Outcome, on_passing: str) -> Verdict:
+    """For the entries that check a learner's code."""
+    if outcome.accident:
+        line = next((line for file, line in outcome.stack if file == LEARNER_FILE), None)
+        where = f" It was on line {line}." if line else ""
+        return Verdict(False, outcome.accident + where, _details=Details(line=line, output=outcome.output))
+    result = outcome.result
+    findings = [Finding.from_json(finding) for finding in result["findings"]]
+    failure: str = result["failure"]
+    if outcome.strays:
+        failure = (
+            f"It left {counted(outcome.strays, 'child process')} running, which had to be killed. {failure}".strip()
+        )
+    details = Details(
+        line=result["line"],
+        traceback=result["traceback"],
+        output=outcome.output,
+        plots=tuple(Plot(**plot) for plot in result["plots"]),
+    )
+    if not findings:
+        return Verdict(not failure, failure or on_passing, _details=details)
+    named = [f"Line {finding.line}: {finding.message} ({finding.rule})." for finding in findings]
+    follow_up = rule_named(findings[0].rule).question
+    return Verdict(False, " ".join(named), findings, follow_up, dataclasses.replace(details, mismatch=failure))

@@ -1,0 +1,159 @@
+"""Proves items by running them on the installed PyTorch."""
+
+import ast
+import os
+import queue
+import random
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Literal
+
+from secondbatch.bank.document import ItemError, Snippet, read_document, read_file
+from secondbatch.bank.schema import Blanks, Exercise, Item, Predict, Quiz
+from secondbatch.grading.blanks import grade_blanks
+from secondbatch.grading.exercises import grade_exercise
+from secondbatch.grading.jobs import new_sandbox
+from secondbatch.grading.predict import agrees, draw, grade_prediction
+from secondbatch.grading.quiz import run_proof
+from secondbatch.runner.sandbox.client import Sandbox
+
+Standing = Literal["proved", "not run", "documented", "failed"]
+
+_SEEDS_WHEN_DEEP = 10
+_DRAWS = 5
+_MOST_WORKERS = 4
+_PATIENCE = 4  # workers slow each other down, and a slow proof is not a wrong one
+
+
+@dataclass
+class Verification:
+    item: Item
+    standing: Standing = "proved"
+    errors: list[ItemError] = field(default_factory=list)
+    note: str = ""
+
+
+def verify_items(
+    items: Sequence[Item], *, deep: bool = False, on_done: Callable[[Verification], None] = lambda _: None
+) -> list[Verification]:
+    sandboxes = [new_sandbox() for _ in range(max(1, min(os.cpu_count() or 1, _MOST_WORKERS, len(items) // 20)))]
+    idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
+    for sandbox in sandboxes:
+        idle.put(sandbox)
+
+    def work(item: Item) -> Verification:
+        sandbox = idle.get()
+        try:
+            verification = verify_item(sandbox, item, random.sample(range(10**6), _SEEDS_WHEN_DEEP if deep else 1))
+        finally:
+            idle.put(sandbox)
+        on_done(verification)
+        return verification
+
+    pool = ThreadPoolExecutor(len(sandboxes))
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for sandbox in sandboxes:
+            sandbox.close()
+
+
+def verify_item(sandbox: Sandbox, item: Item, seeds: Sequence[int]) -> Verification:
+    verification = Verification(item)
+    item = item.model_copy(update={"seconds": item.seconds * _PATIENCE})
+    for seed in seeds:
+        try:
+            match item:
+                case Quiz():
+                    verification.errors += _quiz(sandbox, item, seed, verification)
+                case Predict():
+                    verification.errors += _predict(sandbox, item, seed)
+                case Blanks():
+                    verification.errors += _blanks(sandbox, item, seed)
+                case Exercise():
+                    verification.errors += _exercise(sandbox, item, seed)
+        except ItemError as error:
+            verification.errors.append(error)
+        if verification.errors:
+            verification.standing = "failed"
+        if verification.standing != "proved":
+            break
+    return verification
+
+
+def _quiz(sandbox: Sandbox, item: Quiz, seed: int, verification: Verification) -> Iterator[ItemError]:
+    if item.proof is None:
+        verification.standing, verification.note = "documented", item.source or ""
+        return
+    yield from _constant_claims(item.proof)
+    run = run_proof(sandbox, item, item.proof.code, seed)
+    if run.missing:
+        verification.standing, verification.note = "not run", f"needs {' and '.join(run.missing)}"
+        return
+    for objection in run.objections(item):
+        yield ItemError(item.file, item.proof.line, f"with seed {seed}, {objection}")
+
+
+def _constant_claims(proof: Snippet) -> Iterator[ItemError]:
+    try:
+        tree = ast.parse(proof.code)
+    except (SyntaxError, ValueError):
+        return  # running it says where
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(func=ast.Name(id="claim" | "answer_is"), args=[*_, measured]):
+                if not any(isinstance(part, ast.Name) for part in ast.walk(measured)):
+                    yield ItemError(
+                        proof.file, proof.line, f"`{ast.unparse(node)}` is a constant, so it proves nothing"
+                    )
+
+
+def _predict(sandbox: Sandbox, item: Predict, seed: int) -> Iterator[ItemError]:
+    statements = set()
+    # A generator with few variants may repeat itself by chance, so it gets more draws.
+    for count in range(1, 8 * _DRAWS):
+        prediction = draw(sandbox, item, seed + count)
+        statements.add(prediction.statement)
+        if not agrees(prediction, prediction.expected):
+            cause = f"with seed {prediction.seed}, `expected` is {prediction.expected}. {prediction.result}"
+            raise ItemError(item.file, item.generator.line, cause)
+        if not grade_prediction(item, prediction, prediction.key.text).passed:
+            raise ItemError(item.file, item.shown.line, f"its own output does not pass: {prediction.printed}")
+        if count >= _DRAWS and len(statements) > 1:
+            return
+    yield ItemError(item.file, item.generator.line, "every draw gives the same question")
+
+
+def _blanks(sandbox: Sandbox, item: Blanks, seed: int) -> Iterator[ItemError]:
+    cases: list[tuple[tuple[str | int, ...], list[str], bool]] = [(("fill",), item.fill, True)]
+    cases += [(("also",), fill, True) for fill in item.also]
+    cases += [(("mistakes", index), mistake.fill, False) for index, mistake in enumerate(item.mistakes)]
+    for place, fill, is_right in cases:
+        verdict = grade_blanks(sandbox, item, "\n".join(fill), seed)
+        if verdict.passed != is_right:
+            cause = f"the filling {fill} fails: {verdict.message}" if is_right else f"the mistake {fill} passes"
+            yield ItemError(item.file, read_document(item.file).line_of(*place), f"with seed {seed}, {cause}")
+
+
+def _exercise(sandbox: Sandbox, item: Exercise, seed: int) -> Iterator[ItemError]:
+    folder = item.file.parent
+    if grade_exercise(sandbox, item, item.starter.code, seed).passed:
+        yield ItemError(item.starter.file, 1, "the starter passes")
+    for file in [item.solution.file, *sorted(folder.glob("right/*.py"))]:
+        verdict = grade_exercise(sandbox, item, read_file(file), seed)
+        if not verdict.passed:
+            yield ItemError(file, 1, f"with seed {seed}, this right solution fails: {verdict.message}")
+    for file in sorted(folder.glob("wrong/*.py")):
+        code = read_file(file)
+        diagnosis = re.match(r"# expect: (.+)", code)
+        if diagnosis is None:
+            yield ItemError(file, 1, "a wrong solution starts with `# expect:` and words of its verdict")
+            continue
+        verdict = grade_exercise(sandbox, item, code, seed)
+        if verdict.passed:
+            yield ItemError(file, 1, f"with seed {seed}, this wrong solution passes")
+        elif diagnosis[1].strip() not in verdict.message:
+            yield ItemError(file, 1, f"with seed {seed}, it fails for another reason: {verdict.message}")

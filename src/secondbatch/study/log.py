@@ -1,0 +1,93 @@
+"""The append-only record of attempts, and of replies to their follow-up questions."""
+
+import dataclasses
+import json
+import sqlite3
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from secondbatch.bank.schema import Item
+from secondbatch.bank.text import plain_text
+from secondbatch.grading.verdict import Verdict
+from secondbatch.study.database import Database
+
+Clock = Callable[[], datetime]
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+def stamp(moment: datetime) -> str:
+    """Of one width and in one zone, so that stamps sort as text."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    id: str
+    at: datetime
+    item_id: str
+    answer: str
+    seconds: float | None
+    verdict: Verdict
+    context: dict[str, Any]  # the seed, and any help that was taken
+    reply: str | None = None  # to the follow-up; empty if it was skipped
+
+
+@dataclass(frozen=True)
+class Tally:
+    attempts: int = 0
+    passes: int = 0
+
+
+class Log:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    def append(
+        self, item: Item, answer: str, verdict: Verdict, seconds: float | None, context: dict[str, Any]
+    ) -> Attempt:
+        attempt = Attempt(uuid.uuid4().hex, self._clock(), item.id, answer, seconds, verdict, context)
+        self._database.rows(
+            "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(attempt.id, stamp(attempt.at), item.id, item.kind, json.dumps(item.concepts), answer),
+            *(verdict.passed, seconds, json.dumps(dataclasses.asdict(verdict)), json.dumps(context)),
+        )
+        return attempt
+
+    def reply(self, attempt: Attempt, text: str) -> Attempt:
+        text = plain_text(text).strip()
+        self._database.rows("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", attempt.id, stamp(self._clock()), text)
+        return dataclasses.replace(attempt, reply=text)
+
+    def latest(self, count: int, item_id: str | None = None, skip: int = 0) -> list[Attempt]:
+        """Newest first."""
+        rows = self._database.rows(
+            f"""SELECT attempts.*, replies.text AS reply FROM attempts LEFT JOIN replies ON attempt_id = id
+            WHERE {"item_id = ?" if item_id else "? IS NULL"}
+            ORDER BY attempts.at DESC, attempts.rowid DESC LIMIT ? OFFSET ?""",
+            *(item_id, count, skip),
+        )
+        return [_attempt(row) for row in rows]
+
+    def tallies(self) -> dict[str, Tally]:
+        rows = self._database.rows("SELECT item_id, count(*), sum(passed) FROM attempts GROUP BY item_id")
+        return {item_id: Tally(attempts, passes) for item_id, attempts, passes in rows}
+
+
+def _attempt(row: sqlite3.Row) -> Attempt:
+    return Attempt(
+        id=row["id"],
+        at=datetime.fromisoformat(row["at"]),
+        item_id=row["item_id"],
+        answer=row["answer"],
+        seconds=row["seconds"],
+        verdict=Verdict._from_json(json.loads(row["verdict"])),
+        context=json.loads(row["context"]),
+        reply=row["reply"],
+    )
