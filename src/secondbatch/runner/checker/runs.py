@@ -1,12 +1,14 @@
 """One run of the script, from its plan to the records of its processes."""
 
 import dataclasses
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 from secondbatch.core.findings import Report
+from secondbatch.core.prose import listed
 from secondbatch.runner.checker.cluster import Cluster
 from secondbatch.runner.checker.request import Request
 from secondbatch.runner.checker.supervise import Supervisor
@@ -30,13 +32,14 @@ def run_once(request: Request, cluster: Cluster | None = None) -> list[Record]:
             records.append(_for_lost_process(request, status, supervisor.interrupted, cluster.rank if cluster else 0))
         if supervisor.interrupted:
             records = [dataclasses.replace(r, stopped="interrupt") if r.stopped else r for r in records]
+        records[0].remarks += _held_back(root / "files")
         if cluster:
             records = cluster.exchange(records, request.folder)
     return sorted(records, key=lambda record: record.rank)
 
 
 def _plan(request: Request, layer: Path) -> Plan:
-    plan = Plan(request.target, list(request.arguments), request.is_module)
+    plan = Plan(request.target, str(request.folder), list(request.arguments), request.is_module)
     if request.full:
         return plan
     return dataclasses.replace(
@@ -54,6 +57,12 @@ def _command(request: Request, folder: RunFolder, unbuffered: bool) -> list[str]
         return command_for("secondbatch.runner.script.ranks", *arguments, python=request.python)
     python, *rest = command_for("secondbatch.runner.script_host", str(folder.path), python=request.python)
     return [python, "-u", *rest] if unbuffered else [python, *rest]
+
+
+def _held_back(files: Path) -> list[str]:
+    """Nobody should go looking for a checkpoint that was never kept."""
+    names = listed(sorted(name for _, _, names in os.walk(files) for name in names))
+    return [f"What the script wrote ({names}) went to a scratch layer and is gone; --full keeps it."] if names else []
 
 
 def _for_lost_process(request: Request, status: int, interrupted: bool, rank: int) -> Record:

@@ -16,6 +16,7 @@ Stop = Literal["budget", "interrupt", "signal"]
 @dataclass(frozen=True)
 class Plan:
     target: str
+    project: str  # the script's folder
     arguments: list[str] = field(default_factory=list)
     is_module: bool = False
     layer: str | None = None  # the scratch layer's folder; without one, the script's files are real

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondbatch.core.findings import NotChecked, Report
 from secondbatch.core.sites import Site
-from secondbatch.runner.script import blame, stopping
+from secondbatch.runner.script import blame, scratch, stopping
 from secondbatch.runner.script.hooks import after_import, wrap
 from secondbatch.runner.script.plan import Record, RunFolder, Stop
 from secondbatch.runner.tracebacks import describe
@@ -38,6 +38,8 @@ class Session:
         return os.getpid() != self._pid
 
     def begin(self) -> None:
+        if self.plan.layer:
+            scratch.protect(self.plan.layer, self.folder.path, self.plan.project, self.record.remarks)
         wrap(os, "_exit", self._before_hard_exit)
         if self.record.is_main:
             self._enrol()
