@@ -27,7 +27,7 @@ def grade_blanks(sandbox: Sandbox, item: Blanks, answer: str, seed: int) -> Verd
     )
     # The attempts that follow are the follow-up.
     return dataclasses.replace(
-        verdict_of(outcome, "Passed: the filled code ran, and did the right thing."), follow_up=None
+        verdict_of(outcome, "Passed. The filled code ran, and did the right thing."), follow_up=None
     )
 
 

@@ -8,4 +8,4 @@ from secondbatch.runner.sandbox.client import Sandbox
 
 def grade_exercise(sandbox: Sandbox, item: Exercise, code: str, seed: int) -> Verdict:
     outcome = run_inside(sandbox, "check_exercise", item.seconds, code=code, check=item.check, seed=seed)
-    return verdict_of(outcome, "Passed: it matches PyTorch on fresh data, and the run shows no faults.")
+    return verdict_of(outcome, "Passed. It matches PyTorch on fresh data, and the run shows no faults.")

@@ -1,0 +1,1 @@
+"""The trainer in a browser. It shows and asks; `study` and `grading` decide."""

@@ -1,0 +1,140 @@
+"""A code exercise: write it, run it, answer the follow-up, then see the evidence."""
+
+import asyncio
+import hashlib
+import os
+from functools import partial
+
+from secondbatch.bank.schema import Exercise
+from secondbatch.rules import all_rules
+from secondbatch.study.log import Attempt
+from secondbatch.study.trainer import Trainer
+from secondbatch.web.widgets.attempts import attempt_list
+from secondbatch.web.widgets.editor import Drafting, Editor
+from secondbatch.web.widgets.frame import Filters, frame, item_heading, next_link
+from secondbatch.web.widgets.prose import listing, prose
+from secondbatch.web.widgets.tags import answer_form, button, div, focus, tag
+from secondbatch.web.widgets.verdicts import evidence, marks_of, verdict_banner
+
+_ATTEMPTS_LISTED = 10
+
+
+class ExercisePage:
+    def __init__(self, trainer: Trainer, item: Exercise) -> None:
+        self._trainer, self._item = trainer, item
+        self._starter = item.starter.code.removesuffix("\n")
+        self._asked: set[str] = set()
+        self._is_running = False
+        draft = trainer.drafts.get(item.id)
+        drafting = Drafting(
+            key=f"draft {hashlib.sha256(os.fsencode(trainer.database.file)).hexdigest()[:12]} {item.id}",
+            seconds=draft.seconds if draft else 0,
+            saved_at=draft.at.timestamp() if draft else 0,
+            target_minutes=item.minutes,
+            save=partial(trainer.drafts.save, item.id),
+        )
+        with frame(item.title, "/practise/code", "wide workbench"):
+            with div("stack task"):
+                item_heading(item)
+                prose(item.statement)
+                self._editor = Editor(draft.text if draft else self._starter, "your_code.py", self._run, drafting)
+                with div("bar"):
+                    with button("Run", self._editor.run, "button primary"):
+                        tag("kbd", text="Ctrl ↵")
+                    button("Start over", self._start_over, "button quiet", title="Ctrl+Z brings your code back")
+                    tag("span", "meta push", "Esc, then Tab, leaves the editor")
+            with div("stack feedback"):
+                self._result = div("stack", aria_live="polite")
+                self._history = tag("section", "stack tight")
+        latest = trainer.log.latest(1, item.id)
+        if latest and draft and latest[0].answer == draft.text:
+            self._present(latest[0])
+        else:
+            self._show_idle()
+
+    async def _run(self, code: str, seconds: float) -> None:
+        if self._is_running:
+            return
+        self._is_running = True
+        try:
+            self._editor.mark(code, {})
+            with self._result.clear():
+                div("working", "Running your code…")
+            attempt = await asyncio.to_thread(self._trainer.submit, self._item.id, code, seconds)
+        finally:
+            self._is_running = False
+            self._result.clear()
+        if not self._result.is_deleted:
+            self._present(attempt)
+
+    def _present(self, attempt: Attempt) -> None:
+        """The question comes before anything that would give its answer away."""
+        question = attempt.verdict.follow_up
+        self._editor.stop_clock(attempt.verdict.passed)
+        if question is None or attempt.reply is not None or question in self._asked:
+            self._reveal(attempt)
+            return
+
+        def reply(text: str) -> None:
+            self._asked.add(question)
+            self._reveal(self._trainer.log.reply(attempt, text), take_focus=True)
+
+        with self._result.clear(), answer_form(reply, "stack interviewer"):
+            div("eyebrow", "Your code ran. The interviewer asks:")
+            tag("h2", text=question)
+            field = tag(
+                "textarea",
+                name="answer",
+                rows=4,
+                maxlength=10_000,
+                aria_label="Your answer",
+                placeholder="Say it as you would aloud. Then you will see what your run did.",
+            )
+            with div("bar"):
+                with tag("button", "button primary", "Answer", type="submit"):
+                    tag("kbd", text="Ctrl ↵")
+                button("Skip", lambda: reply(""), "button quiet")
+        focus(field)
+
+    def _reveal(self, attempt: Attempt, take_focus: bool = False) -> None:
+        verdict = attempt.verdict
+        self._editor.mark(attempt.answer, marks_of(verdict))
+        with self._result.clear():
+            heading = verdict_banner(verdict)
+            evidence(verdict, attempt.answer)
+            if verdict.findings and (rule := all_rules().get(verdict.findings[0].rule)):
+                with div("stack tight interviewer"):
+                    tag("h3", text=verdict.follow_up or rule.question)
+                    if attempt.reply:
+                        div("caption", "You said")
+                        tag("blockquote", text=attempt.reply)
+                    div("caption", "A good answer")
+                    tag("p", text=rule.answer)
+            if verdict.passed:
+                prose(self._item.explanation)
+                with tag("details", "notice"):
+                    tag("summary", text="Compare with our solution")
+                    listing(self._item.solution.code)
+                with div("bar"):
+                    next_link(self._trainer, self._item, Filters())
+        self._list_attempts()
+        if take_focus:
+            focus(heading)
+        else:
+            heading.client.run_javascript(f'showSoon("{heading.html_id}")')
+
+    def _start_over(self) -> None:
+        self._editor.start_over(self._starter)
+        self._show_idle()
+
+    def _show_idle(self) -> None:
+        with self._result.clear(), div("empty"):
+            tag("strong", text="Nothing has run yet")
+            prose("Your code is run on fresh data, beside a right one. `torch`, `nn` and `F` are imported for you.")
+        self._list_attempts()
+
+    def _list_attempts(self) -> None:
+        with self._history.clear():
+            if attempts := self._trainer.log.latest(_ATTEMPTS_LISTED, self._item.id):
+                tag("h2", text="Your attempts")
+                attempt_list(self._trainer, attempts, with_titles=False)

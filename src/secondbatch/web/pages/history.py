@@ -1,0 +1,25 @@
+"""Every attempt, newest first."""
+
+from secondbatch.study.trainer import Trainer
+from secondbatch.web.widgets.attempts import attempt_list
+from secondbatch.web.widgets.frame import frame
+from secondbatch.web.widgets.tags import div, link, tag
+
+_PER_PAGE = 40
+
+
+def history_page(trainer: Trainer, page: int) -> None:
+    attempts = trainer.log.latest(_PER_PAGE + 1, skip=(page - 1) * _PER_PAGE)
+    with frame("History", "/history", "narrow"):
+        tag("h1", text="History")
+        if attempts:
+            attempt_list(trainer, attempts[:_PER_PAGE])
+        else:
+            with div("empty"):
+                tag("p", text="No attempts here yet.")
+                link("Write a training loop", "/item/training-loop", "button")
+        with div("bar"):
+            if page > 1:
+                link("Newer", f"/history?page={page - 1}", "button")
+            if len(attempts) > _PER_PAGE:
+                link("Older", f"/history?page={page + 1}", "button")

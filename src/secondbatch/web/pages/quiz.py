@@ -1,0 +1,33 @@
+"""One quiz question."""
+
+import time
+
+from secondbatch.bank.schema import Option, Quiz
+from secondbatch.grading.quiz import shuffled_options
+from secondbatch.study.trainer import Trainer
+from secondbatch.web.widgets.frame import Filters, frame, item_heading, next_link
+from secondbatch.web.widgets.prose import prose
+from secondbatch.web.widgets.questions import background, choices, reviewed
+from secondbatch.web.widgets.tags import div, focus
+from secondbatch.web.widgets.verdicts import banner
+
+
+class QuizPage:
+    def __init__(self, trainer: Trainer, item: Quiz, filters: Filters) -> None:
+        self._trainer, self._item, self._filters = trainer, item, filters
+        self._options = shuffled_options(item)
+        self._shown_at = time.monotonic()
+        with frame(item.title, "/practise/quiz", "narrow"):
+            item_heading(item)
+            prose(item.statement, "question")
+            with div("stack") as self._body:
+                choices(self._options, self._choose)
+
+    def _choose(self, option: Option) -> None:
+        passed = self._trainer.submit(self._item.id, option.text, time.monotonic() - self._shown_at).verdict.passed
+        with self._body.clear():
+            with banner(passed, "Right" if passed else "Not so").classes("with-action") as heading:
+                next_link(self._trainer, self._item, self._filters)
+            reviewed(self._item, self._options, option)
+            background(self._trainer, self._item)
+        focus(heading)

@@ -1,0 +1,103 @@
+"""A quiz question's options, its review, and its proof."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from secondbatch.bank.schema import Option, Quiz
+from secondbatch.grading.quiz import ProofRun
+from secondbatch.study.trainer import Trainer
+from secondbatch.web.widgets.editor import Editor
+from secondbatch.web.widgets.prose import phrase, prose
+from secondbatch.web.widgets.tags import button, div, focus, link, tag
+from secondbatch.web.widgets.verdicts import banner, output_block
+
+_LETTERS = "ABCD"
+
+
+def choices(options: Sequence[Option], on_choose: Callable[[Option], None], chosen: Option | None = None) -> None:
+    with div("options", role="group", aria_label="Options"):
+        for number, (letter, option) in enumerate(zip(_LETTERS, options, strict=True), 1):
+            keys = f"{letter.lower()} {number}"
+            with button("", partial(on_choose, option), "option", data_keys=keys, aria_pressed=option == chosen):
+                tag("kbd", text=letter, aria_hidden=True)
+                phrase(option.text)
+
+
+def reviewed(item: Quiz, options: Sequence[Option], chosen: Option | None) -> None:
+    with div("options"):
+        for letter, option in zip(_LETTERS, options, strict=True):
+            is_key, is_chosen = option.id == item.key, option == chosen
+            with div(f"option {'right' if is_key else 'wrong' if is_chosen else 'other'}"):
+                tag("kbd", text=letter, aria_hidden=True)
+                with div("grow"):
+                    if is_key or is_chosen:
+                        tag("span", "mark", f"{'✓' if is_key else '✗'} {'Your' if is_chosen else 'Right'} answer")
+                    phrase(option.text)
+                    prose(option.why, "why")
+
+
+def background(trainer: Trainer, item: Quiz) -> None:
+    prose(item.explanation)
+    if item.source:
+        with tag("p", "aside", "" if item.proof else "No run here can show this one. "):
+            link("Read the official documentation", item.source, target="_blank", rel="noreferrer")
+    if item.proof:
+        _Proof(trainer, item, item.proof.code.rstrip())
+
+
+class _Proof:
+    def __init__(self, trainer: Trainer, item: Quiz, code: str) -> None:
+        self._trainer, self._item, self._code = trainer, item, code
+        self._is_running = False
+        with div("stack proof") as self._box:
+            button("Run the proof", self._open, "button alone")
+
+    async def _open(self) -> None:
+        self._box.clear()
+        with self._box:
+            self._editor = Editor(self._code, "proof.py", lambda text, _: self._run(text))
+            with div("bar"):
+                with button("Run again", self._editor.run) as again:
+                    tag("kbd", text="Ctrl ↵")
+                button("Undo my edits", lambda: self._editor.start_over(self._code), "button quiet")
+            self._result = div("stack", aria_live="polite")
+        focus(again)
+        await self._run(self._code)
+
+    async def _run(self, code: str) -> None:
+        if self._is_running:
+            return
+        self._is_running = True
+        self._editor.mark(code, {})
+        with self._result.clear():
+            div("working", "Running on your PyTorch…")
+        try:
+            run = await asyncio.to_thread(self._trainer.run_proof, self._item, code)
+        finally:
+            self._is_running = False
+            self._result.clear()
+        self._editor.mark(code, {run.line: "stopped here"} if run.line else {})
+        with self._result:
+            self._show(run, edited=code != self._code)
+
+    def _show(self, run: ProofRun, edited: bool) -> None:
+        if run.output.strip():
+            output_block("It printed", run.output)
+        if run.claims:
+            with tag("ul", "claims"):
+                for option in self._item.options:
+                    holds = run.claims.get(option.id)
+                    with tag("li"):
+                        tag("span", f"truth {holds}".lower(), "not run" if holds is None else str(holds).lower())
+                        phrase(option.text)
+        if run.missing:
+            banner(False, "Not run here", f"This proof needs {' and '.join(run.missing)}.")
+        elif run.failure:
+            banner(False, "It did not finish", run.failure)
+        elif edited:
+            tag("p", "aside", "That is what your edited version shows.")
+        elif objections := run.objections(self._item):
+            banner(False, "Not proved on this PyTorch", "; ".join(objections))
+        else:
+            banner(True, "Proved on this machine")

@@ -1,0 +1,61 @@
+"""What several test folders share."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from secondbatch.bank.loader import BUILT_IN
+
+COMMAND = [sys.executable, "-m", "secondbatch"]
+LOOP = BUILT_IN / "loop/code/training-loop"
+RIGHT_LOOP = (LOOP / "solution.py").read_text()
+LOOP_WITHOUT_CLEARING = RIGHT_LOOP.replace("            optimizer.zero_grad()\n", "")
+QUIZ = BUILT_IN / "loop/quiz/second-batch-without-clearing.md"
+PREDICT = BUILT_IN / "loop/predict/kept-activation.md"
+BLANKS = BUILT_IN / "loop/blanks/clear-the-gradients.md"
+
+
+def line_of(code, fragment):
+    return next(number for number, line in enumerate(code.split("\n"), 1) if fragment in line)
+
+
+def environment(home):
+    return {**os.environ, "SECONDBATCH_HOME": str(home), "COLUMNS": "120", "NO_COLOR": "1"}
+
+
+def run_command(home, *arguments, typed="", cwd=None):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(
+        command, input=typed, capture_output=True, text=True, env=environment(home), cwd=cwd, timeout=300
+    )
+
+
+@contextmanager
+def serving(home, port=0, command=COMMAND):
+    """A real server; gives its address, token included."""
+    arguments = [*command, "serve", "--no-browser", "--port", str(port)]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, env=environment(home)) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
+
+
+def launch_chromium(playwright):
+    """The system's Chromium if there is one, else Playwright's own."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return playwright.chromium.launch(executable_path=found, args=["--disable-background-networking"])
+
+
+def copy_item(source: Path, folder: Path, *replacements):
+    """A built-in item, under a new id, with each (old, new) pair replaced."""
+    text = source.read_text().replace('id = "', 'id = "my-', 1)
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new, 1)
+    folder.mkdir(exist_ok=True)
+    (folder / source.name).write_text(text)
+    return folder / source.name
