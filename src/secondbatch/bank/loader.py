@@ -1,17 +1,17 @@
 """Gathers the built-in items and any packs. A broken item is set aside; the rest load."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from secondbatch.bank.document import ItemError, read_document
 from secondbatch.bank.reader import EXERCISE_FILE, read_item
-from secondbatch.bank.schema import DIFFICULTIES, KINDS, Blanks, Item, suggestion
+from secondbatch.bank.schema import DIFFICULTIES, KINDS, Blanks, Exercise, Item, suggestion
 from secondbatch.bank.syllabus import AREAS
 from secondbatch.core.errors import UserError
 
-BUILT_IN = Path(__file__).parent / "items"
+BUILT_IN = Path(__file__).resolve().parent / "items"
 _FOLDERS_PER_PACK = _FILES_PER_PACK = 5000
 _NOT_ITEMS = {"readme", "license", "licence", "changelog", "contributing"}
 
@@ -45,12 +45,14 @@ class Bank:
             if kind in (None, item.kind) and area in (None, item.area) and difficulty in (None, item.difficulty)
         ]
 
-    def series(self) -> dict[str, list[Blanks]]:
-        series: dict[str, list[Blanks]] = {}
-        for item in self.items.values():
-            if isinstance(item, Blanks):
-                series.setdefault(item.series, []).append(item)
-        return {name: sorted(tasks, key=lambda task: task.step) for name, tasks in series.items()}
+    def series_of(self, item: Blanks | Exercise) -> list[Item]:
+        return [other for other in self.select(item.kind) if getattr(other, "series", None) == item.series]
+
+    def following(self, item: Item) -> Item | None:
+        """The next of its kind: the next step of its series, or the first of the next series."""
+        ids = [other.id for other in self.select(item.kind)]
+        later = ids[ids.index(item.id) + 1 :] if item.id in ids else []
+        return self.items[later[0]] if later else None
 
 
 def load_bank(folders: Iterable[Path] = (BUILT_IN,)) -> Bank:
@@ -71,7 +73,7 @@ def load_bank(folders: Iterable[Path] = (BUILT_IN,)) -> Bank:
                 bank.items[item.id] = item
             except ItemError as error:
                 bank.errors.append(error)
-    bank.items = {item.id: item for item in sorted(bank.items.values(), key=_teaching_order)}
+    bank.items = {item.id: item for item in _in_teaching_order(bank.items.values())}
     return bank
 
 
@@ -95,6 +97,15 @@ def item_files(folder: Path) -> Iterator[Path]:
         yield from files
 
 
-def _teaching_order(item: Item) -> tuple[int, int, str, int, str]:
-    series, step = (item.series, item.step) if isinstance(item, Blanks) else ("", DIFFICULTIES.index(item.difficulty))
-    return list(KINDS).index(item.kind), list(AREAS).index(item.area), series, step, item.id
+def _in_teaching_order(items: Collection[Item]) -> list[Item]:
+    """By kind, then by area. A series stays together, under the area of its first step."""
+    areas: dict[tuple[str, str], int] = {}
+    for item in sorted((item for item in items if isinstance(item, Blanks | Exercise)), key=lambda item: item.step):
+        areas.setdefault((item.kind, item.series), list(AREAS).index(item.area))
+
+    def place(item: Item) -> tuple[int, str, int]:
+        if isinstance(item, Blanks | Exercise):
+            return areas[item.kind, item.series], item.series, item.step
+        return list(AREAS).index(item.area), "", DIFFICULTIES.index(item.difficulty)
+
+    return sorted(items, key=lambda item: (list(KINDS).index(item.kind), place(item), item.id))

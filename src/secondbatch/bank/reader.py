@@ -53,11 +53,13 @@ def _body(document: Document, model: type[Item]) -> dict[str, Any]:
         if not opening.snippet:
             raise ItemError(document.file, opening.line, "the statement has no ```python block to run")
         body["shown"] = opening.snippet
-    elif model is Exercise:
+    elif issubclass(model, Exercise):
         if document.file.name != EXERCISE_FILE:
-            raise ItemError(document.file, 1, f"a code exercise is a folder, with this file as its {EXERCISE_FILE}")
+            raise ItemError(document.file, 1, f"this kind of item is a folder, with this file as its {EXERCISE_FILE}")
         for name in ("starter", "solution", "check"):
             path = document.file.with_name(f"{name}.py")
+            shared = path.parent.parent / path.name  # drills on one program share its solution and its check
+            path = shared if shared.is_file() and not path.exists() else path
             body[name] = Snippet(read_file(path), path)
     return body
 

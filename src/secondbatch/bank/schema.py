@@ -69,10 +69,13 @@ class _Item(_Strict):
         return AREA_OF[self.concepts[0]]
 
 
-class Option(_Strict):
+class Choice(_Strict):
     id: Slug
     text: Line
     why: Text
+
+
+class Option(Choice):
     runnable: bool = True
 
 
@@ -92,11 +95,7 @@ class Quiz(_Item):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        ids = [option.id for option in self.options]
-        if len(set(ids)) < len(ids) or len({option.text for option in self.options}) < len(ids):
-            raise Inconsistent("options", "two options have the same id or text")
-        if self.key not in ids:
-            raise Inconsistent("key", f"unknown key {self.key!r}: the options are {', '.join(ids)}")
+        _check_choices("options", self.options, self.key)
         if not self.proof and not self.source:
             raise Inconsistent("key", "nothing backs the key: add a ## Proof section or a source")
         return self
@@ -158,9 +157,20 @@ class Blanks(_Item):
         return self
 
 
+class Equivalent(_Strict):
+    change: Line
+    why: Text
+
+
 class Exercise(_Item):
-    kind: Literal["code"]
+    kind: Literal["code", "lab", "debug"]
+    series: Line = "More"
+    step: Annotated[int, Field(ge=1)] = 1
     minutes: Annotated[int, Field(ge=1)]
+    hints: list[Text] = []
+    forbidden: list[Line] = []
+    follows: Slug | None = None
+    equivalent: list[Equivalent] = []
     starter: Snippet
     solution: Snippet
     check: Snippet
@@ -169,6 +179,35 @@ class Exercise(_Item):
     def answer(self) -> str:
         return self.solution.code
 
+    def continuing(self, earlier_code: str) -> str:
+        return f"{earlier_code.rstrip()}\n\n\n{self.starter.code}"
+
+
+class Drill(Exercise):
+    symptoms: Annotated[list[Line], Field(min_length=1)]
+    key: str
+    diagnoses: Annotated[list[Choice], Field(min_length=4, max_length=4)]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        _check_choices("diagnoses", self.diagnoses, self.key)
+        return self
+
+
+def _check_choices(name: str, choices: Sequence[Choice], key: str) -> None:
+    ids = [choice.id for choice in choices]
+    if len(set(ids)) < len(ids) or len({choice.text for choice in choices}) < len(ids):
+        raise Inconsistent(name, f"two {name} have the same id or text")
+    if key not in ids:
+        raise Inconsistent("key", f"unknown key {key!r}: the {name} are {', '.join(ids)}")
+
 
 Item = Quiz | Predict | Blanks | Exercise
-KINDS: dict[str, type[Item]] = {"code": Exercise, "blanks": Blanks, "predict": Predict, "quiz": Quiz}
+KINDS: dict[str, type[Item]] = {
+    "code": Exercise,
+    "debug": Drill,
+    "lab": Exercise,
+    "blanks": Blanks,
+    "predict": Predict,
+    "quiz": Quiz,
+}

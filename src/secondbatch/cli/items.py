@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from secondbatch.bank.schema import Item
     from secondbatch.study.trainer import Trainer
 
-KindOption = Annotated[str | None, typer.Option("--kind", metavar="K", help="code, blanks, predict or quiz.")]
+KindOption = Annotated[
+    str | None, typer.Option("--kind", metavar="K", help="code, debug, lab, blanks, predict or quiz.")
+]
 AreaOption = Annotated[str | None, typer.Option("--area", metavar="A", help="Such as loop, autograd or modules.")]
 DifficultyOption = Annotated[str | None, typer.Option("--difficulty", metavar="D", help="easy, medium or hard.")]
 

@@ -21,7 +21,7 @@ def verify(
     pack: Annotated[
         Path | None, typer.Argument(metavar="[PACK]", help="A folder of your own items, or one item.")
     ] = None,
-    deep: Annotated[bool, typer.Option("--deep", help="Try ten seeds instead of one.")] = False,
+    deep: Annotated[bool, typer.Option("--deep", help="Try more seeds, and mutants of each solution.")] = False,
     yes: YesOption = False,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
@@ -33,10 +33,10 @@ def verify(
     from secondbatch.grading.verify import verify_items
 
     bank = _open_pack(pack, yes) if pack else load_bank()
-    items = list(bank.items.values())
+    items = [item for item in bank.items.values() if pack is None or item.file.is_relative_to(pack.resolve())]
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=terminal(stderr=True)) as progress:
         task = progress.add_task("Proving", total=len(items))
-        results = verify_items(items, deep=deep, on_done=lambda _: progress.advance(task))
+        results = verify_items(bank, items, deep=deep, on_done=lambda _: progress.advance(task))
     problems = [str(error) for error in bank.errors] + [str(error) for result in results for error in result.errors]
     problems += [] if pack else [f"the bank: {shortfall}" for shortfall in shortfalls(results)]
     if output_format is Format.JSON:
@@ -51,7 +51,7 @@ def _print_results(results: "list[Verification]", problems: list[str]) -> None:
     from importlib.metadata import version
 
     from secondbatch.core.prose import counted
-    from secondbatch.grading.standards import guessing_scores
+    from secondbatch.grading.standards import guessing_scores, mutation_score
     from secondbatch.report.text import printable
 
     console = terminal()
@@ -67,6 +67,9 @@ def _print_results(results: "list[Verification]", problems: list[str]) -> None:
         )
     for habit, score in guessing_scores([r.item for r in results if r.item.kind == "quiz"]).items():
         console.print(f"Always picking the {habit} option scores {score:.1%}.")
+    rejected, tried = mutation_score(results)
+    if tried:
+        console.print(f"{rejected:,} of {tried:,} mutants are rejected ({rejected / tried:.1%}).")
     for problem in problems:
         console.print(printable(problem), style="red", soft_wrap=True)
     outcome = counted(len(problems), "problem") if problems else "No problems"
@@ -100,20 +103,20 @@ def remove(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
 
 def _open_pack(path: Path, agreed: bool) -> "Bank":
-    """The pack's items, once the user has agreed to run their code."""
+    """The bank with the pack in it, once the user has agreed to run the pack's code."""
     from secondbatch.bank.loader import BUILT_IN, load_bank
     from secondbatch.study.trainer import default_trainer
 
     if not path.exists():
         raise UserError(f"{path} does not exist.")
-    if path.resolve().is_relative_to(BUILT_IN.resolve()):
-        return load_bank([path])
-    bank = load_bank([BUILT_IN, path])  # beside the built-in items, so that a clash of ids shows
-    bank.items = {item.id: item for item in bank.items.values() if not item.file.is_relative_to(BUILT_IN)}
-    if not bank.items and not bank.errors:
+    path = path.resolve()
+    is_built_in = path.is_relative_to(BUILT_IN)
+    bank = load_bank([BUILT_IN] if is_built_in else [BUILT_IN, path])  # together, so that a clash of ids shows
+    bank.errors = [error for error in bank.errors if error.file.is_relative_to(path)]
+    if not bank.errors and not any(item.file.is_relative_to(path) for item in bank.items.values()):
         raise UserError(f"{path} holds no items. An item is a Markdown file with TOML front matter.")
     packs = default_trainer().packs
-    if not packs.is_trusted(path):
+    if not is_built_in and not packs.is_trusted(path):
         if not agreed and not _agrees_to_run(path):
             raise UserError("Nothing was run or loaded. Answer y, or pass --yes, to agree.")
         packs.trust(path)

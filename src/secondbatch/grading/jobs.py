@@ -6,7 +6,7 @@ from typing import Any
 from secondbatch.bank.document import Snippet
 from secondbatch.core.findings import Finding
 from secondbatch.core.prose import counted
-from secondbatch.grading.verdict import Details, Plot, Verdict
+from secondbatch.grading.verdict import Details, Verdict
 from secondbatch.rules import rule_named
 from secondbatch.runner.sandbox.client import Sandbox
 from secondbatch.runner.sandbox.protocol import Job, Outcome
@@ -40,12 +40,7 @@ def verdict_of(outcome: Outcome, on_passing: str) -> Verdict:
         failure = (
             f"It left {counted(outcome.strays, 'child process')} running, which had to be killed. {failure}".strip()
         )
-    details = Details(
-        line=result["line"],
-        traceback=result["traceback"],
-        output=outcome.output,
-        plots=tuple(Plot(**plot) for plot in result["plots"]),
-    )
+    details = Details.from_json({**result["details"], "output": outcome.output})
     if not findings:
         return Verdict(not failure, failure or on_passing, _details=details)
     named = [f"Line {finding.line}: {finding.message} ({finding.rule})." for finding in findings]

@@ -10,6 +10,8 @@ from secondbatch.grading.verify import Verification
 _QUESTIONS_PER_CONCEPT = 2
 _BEST_GUESSING_SCORE = 0.33
 _LEAST_SHARE_PROVED = 0.8
+_LEAST_SHARE_OF_MUTANTS = 0.95
+_RIGHT_AND_WRONG_EXAMPLES = {"right": 2, "wrong": 3}
 
 
 def guessing_scores(quizzes: Sequence[Quiz]) -> dict[str, float]:
@@ -29,6 +31,18 @@ def shortfalls(verifications: Sequence[Verification]) -> Iterator[str]:
     on_cpu = sum(isinstance(v.item, Quiz) and v.standing == "proved" and not v.item.needs for v in verifications)
     if on_cpu < _LEAST_SHARE_PROVED * len(quizzes):
         yield f"{on_cpu} of {len(quizzes)} questions are proved on a CPU, under {_LEAST_SHARE_PROVED:.0%}"
+    rejected, tried = mutation_score(verifications)
+    if rejected < _LEAST_SHARE_OF_MUTANTS * tried:
+        yield f"{rejected} of {tried} mutants are rejected, under {_LEAST_SHARE_OF_MUTANTS:.0%}"
+    for item in (v.item for v in verifications if v.item.kind == "code"):
+        for folder, least in _RIGHT_AND_WRONG_EXAMPLES.items():
+            if len(list(item.file.parent.glob(f"{folder}/*.py"))) < least:
+                yield f"{item.id} has fewer than {least} {folder} solutions"
+
+
+def mutation_score(verifications: Sequence[Verification]) -> tuple[int, int]:
+    """How many mutants were rejected, and how many were tried."""
+    return sum(v.mutation.rejected for v in verifications), sum(v.mutation.tried for v in verifications)
 
 
 def _score(quizzes: Sequence[Quiz], pick: Callable[[Iterable[int]], int]) -> float:

@@ -15,6 +15,20 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Reading:
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    label: str
+    value: str
+    gradient: str
+    inputs: list[int]  # places in the list of nodes
+
+
+@dataclass(frozen=True)
 class Details:
     """What the trainer's own pages show beside the message."""
 
@@ -23,7 +37,14 @@ class Details:
     traceback: str = ""
     output: str = ""
     plots: tuple[Plot, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    graph: tuple[GraphNode, ...] = ()
     is_question: bool = False  # the answer could not be judged as typed, and the message asks about it
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        lists = {"plots": Plot, "readings": Reading, "graph": GraphNode}
+        return cls(**data | {name: tuple(kind(**entry) for entry in data[name]) for name, kind in lists.items()})
 
 
 @dataclass(frozen=True)
@@ -36,14 +57,8 @@ class Verdict:
 
     @classmethod
     def _from_json(cls, data: dict[str, Any]) -> Self:
-        details = data["_details"]
-        return cls(
-            data["passed"],
-            data["message"],
-            [Finding.from_json(finding) for finding in data["findings"]],
-            data["follow_up"],
-            Details(**{**details, "plots": tuple(Plot(**plot) for plot in details["plots"])}),
-        )
+        findings = [Finding.from_json(finding) for finding in data["findings"]]
+        return cls(data["passed"], data["message"], findings, data["follow_up"], Details.from_json(data["_details"]))
 
 
 def question(message: str) -> Verdict:

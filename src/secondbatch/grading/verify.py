@@ -4,16 +4,16 @@ import ast
 import os
 import queue
 import random
-import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Literal
 
-from secondbatch.bank.document import ItemError, Snippet, read_document, read_file
+from secondbatch.bank.document import ItemError, Snippet, read_document
+from secondbatch.bank.loader import Bank
 from secondbatch.bank.schema import Blanks, Exercise, Item, Predict, Quiz
+from secondbatch.grading.audit import ExerciseAudit, Mutation
 from secondbatch.grading.blanks import grade_blanks
-from secondbatch.grading.exercises import grade_exercise
 from secondbatch.grading.jobs import new_sandbox
 from secondbatch.grading.predict import agrees, draw, grade_prediction
 from secondbatch.grading.quiz import run_proof
@@ -21,7 +21,7 @@ from secondbatch.runner.sandbox.client import Sandbox
 
 Standing = Literal["proved", "not run", "documented", "failed"]
 
-_SEEDS_WHEN_DEEP = 10
+_SEEDS_WHEN_DEEP = 3
 _DRAWS = 5
 _MOST_WORKERS = 4
 _PATIENCE = 4  # workers slow each other down, and a slow proof is not a wrong one
@@ -33,12 +33,15 @@ class Verification:
     standing: Standing = "proved"
     errors: list[ItemError] = field(default_factory=list)
     note: str = ""
+    mutation: Mutation = field(default_factory=Mutation)
 
 
 def verify_items(
-    items: Sequence[Item], *, deep: bool = False, on_done: Callable[[Verification], None] = lambda _: None
+    bank: Bank, items: Sequence[Item], *, deep: bool = False, on_done: Callable[[Verification], None] = lambda _: None
 ) -> list[Verification]:
-    sandboxes = [new_sandbox() for _ in range(max(1, min(os.cpu_count() or 1, _MOST_WORKERS, len(items) // 20)))]
+    sandboxes = [
+        new_sandbox() for _ in range(max(1, min(os.cpu_count() or 1, _MOST_WORKERS, len(items) // (5 if deep else 20))))
+    ]
     idle: queue.SimpleQueue[Sandbox] = queue.SimpleQueue()
     for sandbox in sandboxes:
         idle.put(sandbox)
@@ -46,7 +49,7 @@ def verify_items(
     def work(item: Item) -> Verification:
         sandbox = idle.get()
         try:
-            verification = verify_item(sandbox, item, random.sample(range(10**6), _SEEDS_WHEN_DEEP if deep else 1))
+            verification = verify_item(sandbox, bank, item, deep)
         finally:
             idle.put(sandbox)
         on_done(verification)
@@ -61,11 +64,11 @@ def verify_items(
             sandbox.close()
 
 
-def verify_item(sandbox: Sandbox, item: Item, seeds: Sequence[int]) -> Verification:
+def verify_item(sandbox: Sandbox, bank: Bank, item: Item, deep: bool = False) -> Verification:
     verification = Verification(item)
     item = item.model_copy(update={"seconds": item.seconds * _PATIENCE})
-    for seed in seeds:
-        try:
+    try:
+        for seed in random.sample(range(10**6), _SEEDS_WHEN_DEEP if deep else 1):
             match item:
                 case Quiz():
                     verification.errors += _quiz(sandbox, item, seed, verification)
@@ -74,13 +77,15 @@ def verify_item(sandbox: Sandbox, item: Item, seeds: Sequence[int]) -> Verificat
                 case Blanks():
                     verification.errors += _blanks(sandbox, item, seed)
                 case Exercise():
-                    verification.errors += _exercise(sandbox, item, seed)
-        except ItemError as error:
-            verification.errors.append(error)
-        if verification.errors:
-            verification.standing = "failed"
-        if verification.standing != "proved":
-            break
+                    verification.errors += ExerciseAudit(sandbox, bank, item).examples(seed)
+            if verification.errors or verification.standing != "proved":
+                break
+        if deep and isinstance(item, Exercise) and not verification.errors:
+            verification.errors += ExerciseAudit(sandbox, bank, item).deeply(verification.mutation)
+    except ItemError as error:
+        verification.errors.append(error)
+    if verification.errors:
+        verification.standing = "failed"
     return verification
 
 
@@ -136,24 +141,3 @@ def _blanks(sandbox: Sandbox, item: Blanks, seed: int) -> Iterator[ItemError]:
         if verdict.passed != is_right:
             cause = f"the filling {fill} fails: {verdict.message}" if is_right else f"the mistake {fill} passes"
             yield ItemError(item.file, read_document(item.file).line_of(*place), f"with seed {seed}, {cause}")
-
-
-def _exercise(sandbox: Sandbox, item: Exercise, seed: int) -> Iterator[ItemError]:
-    folder = item.file.parent
-    if grade_exercise(sandbox, item, item.starter.code, seed).passed:
-        yield ItemError(item.starter.file, 1, "the starter passes")
-    for file in [item.solution.file, *sorted(folder.glob("right/*.py"))]:
-        verdict = grade_exercise(sandbox, item, read_file(file), seed)
-        if not verdict.passed:
-            yield ItemError(file, 1, f"with seed {seed}, this right solution fails: {verdict.message}")
-    for file in sorted(folder.glob("wrong/*.py")):
-        code = read_file(file)
-        diagnosis = re.match(r"# expect: (.+)", code)
-        if diagnosis is None:
-            yield ItemError(file, 1, "a wrong solution starts with `# expect:` and words of its verdict")
-            continue
-        verdict = grade_exercise(sandbox, item, code, seed)
-        if verdict.passed:
-            yield ItemError(file, 1, f"with seed {seed}, this wrong solution passes")
-        elif diagnosis[1].strip() not in verdict.message:
-            yield ItemError(file, 1, f"with seed {seed}, it fails for another reason: {verdict.message}")

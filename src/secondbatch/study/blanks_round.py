@@ -53,10 +53,3 @@ class BlanksRound:
         )
         self.attempts.append(attempt)
         return attempt, None if attempt.verdict.passed else known_mistake(self.item, answer)
-
-    def following(self) -> Blanks | None:
-        """The next task of this series, or the first of the next."""
-        tasks = [task for series in self._trainer.bank.series().values() for task in series]
-        ids = [task.id for task in tasks]
-        later = tasks[ids.index(self.item.id) + 1 :] if self.item.id in ids else []
-        return later[0] if later else None

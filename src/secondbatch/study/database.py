@@ -26,10 +26,16 @@ _TABLES = (
     "CREATE INDEX attempts_by_item ON attempts (item_id, passed)",
     "CREATE INDEX attempts_by_time ON attempts (at)",
     "CREATE TABLE replies (attempt_id TEXT PRIMARY KEY REFERENCES attempts, at TEXT NOT NULL, text TEXT NOT NULL)",
+    # A hint, a look at the solution, a measurement or a diagnosis, and how many passes its item had by then.
+    """CREATE TABLE help (
+        id TEXT PRIMARY KEY, at TEXT NOT NULL, item_id TEXT NOT NULL, passes INTEGER NOT NULL,
+        kind TEXT NOT NULL, detail TEXT NOT NULL
+    )""",
+    "CREATE INDEX help_by_item ON help (item_id, passes)",
     *(
         f"""CREATE TRIGGER no_{action}_of_{table} BEFORE {action} ON {table}
         BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"""
-        for table in ("attempts", "replies")
+        for table in ("attempts", "replies", "help")
         for action in ("update", "delete")
     ),
     "CREATE TABLE drafts (item_id TEXT PRIMARY KEY, text TEXT NOT NULL, seconds REAL NOT NULL, at TEXT NOT NULL)",

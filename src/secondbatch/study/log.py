@@ -1,4 +1,4 @@
-"""The append-only record of attempts, and of replies to their follow-up questions."""
+"""The append-only record of attempts, of replies to their follow-up questions, and of help taken."""
 
 import dataclasses
 import json
@@ -65,6 +65,21 @@ class Log:
         self._database.rows("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", attempt.id, stamp(self._clock()), text)
         return dataclasses.replace(attempt, reply=text)
 
+    def note_help(self, item_id: str, kind: str, detail: str) -> None:
+        values = (uuid.uuid4().hex, stamp(self._clock()), item_id, self._passes(item_id), kind, detail)
+        self._database.rows("INSERT INTO help VALUES (?, ?, ?, ?, ?, ?)", *values)
+
+    def help_since_last_pass(self, item_id: str) -> dict[str, list[str]]:
+        taken: dict[str, list[str]] = {}
+        query = "SELECT kind, detail FROM help WHERE item_id = ? AND passes = ? ORDER BY rowid"
+        for kind, detail in self._database.rows(query, item_id, self._passes(item_id)):
+            taken.setdefault(kind, []).append(detail)
+        return taken
+
+    def last_passing_answer(self, item_id: str) -> str | None:
+        query = "SELECT answer FROM attempts WHERE item_id = ? AND passed ORDER BY at DESC, rowid DESC LIMIT 1"
+        return next((row[0] for row in self._database.rows(query, item_id)), None)
+
     def latest(self, count: int, item_id: str | None = None, skip: int = 0) -> list[Attempt]:
         """Newest first."""
         rows = self._database.rows(
@@ -78,6 +93,9 @@ class Log:
     def tallies(self) -> dict[str, Tally]:
         rows = self._database.rows("SELECT item_id, count(*), sum(passed) FROM attempts GROUP BY item_id")
         return {item_id: Tally(attempts, passes) for item_id, attempts, passes in rows}
+
+    def _passes(self, item_id: str) -> int:
+        return int(self._database.rows("SELECT count(*) FROM attempts WHERE item_id = ? AND passed", item_id)[0][0])
 
 
 def _attempt(row: sqlite3.Row) -> Attempt:

@@ -59,6 +59,7 @@ class Trainer:
             verdict = Verdict(False, f"The answer is longer than the limit of {ANSWER_LIMIT:,} characters.")
         elif isinstance(item, Exercise):
             verdict = grade_exercise(self.sandbox, item, answer, seed)
+            context["help"] = self.log.help_since_last_pass(item.id)
         elif isinstance(item, Blanks):
             verdict = grade_blanks(self.sandbox, item, answer, seed)
         elif isinstance(item, Quiz):

@@ -36,6 +36,8 @@ def difference(actual: object, expected: object, rtol: float, atol: float) -> st
 
 
 def show(value: object) -> str:
+    if isinstance(value, numpy.ndarray | numpy.generic):
+        return f"shape {value.shape}" if value.size > _VALUES_SHOWN else show(value.tolist())
     if isinstance(value, torch.Tensor):
         if value.numel() > _VALUES_SHOWN:
             return f"a tensor of shape {tuple(value.shape)}"

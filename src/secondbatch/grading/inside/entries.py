@@ -19,6 +19,7 @@ from secondbatch.grading.inside.execution import (
     run_learner_code,
     seed_everything,
 )
+from secondbatch.grading.inside.forbidden import forbidding
 from secondbatch.grading.inside.kit import Run, error_of
 from secondbatch.grading.pasted import as_python
 from secondbatch.rules import all_rules
@@ -29,17 +30,33 @@ all_rules()
 _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 
 
-def check_exercise(code: str, check: ItemCode, seed: int) -> dict[str, Any]:
+def check_exercise(code: str, check: ItemCode, forbidden: list[str], seed: int) -> dict[str, Any]:
     submission, checker = new_namespace(), new_namespace("item_check")
     run = Run(submission)
     try:
         run_item_code(check, checker)
-        run_learner_code(as_python(code), submission)
+        run_learner_code(as_python(code), submission)  # the learner's own tests may well call the built-in
         seed_everything(seed)  # after the learner's own `manual_seed`, so that the data stay fresh
-        checker["check"](run)
+        with forbidding(forbidden, run._refuse_call):
+            checker["check"](run)
     except BaseException as error:
         return run._result(error)
     return run._result(None)
+
+
+def measure_program(code: str, check: ItemCode, seed: int) -> dict[str, Any]:
+    program, checker = new_namespace(), new_namespace("item_check")
+    run, raised = Run(program), ""
+    try:
+        run_item_code(check, checker)
+        run_learner_code(code, program)
+        seed_everything(seed)
+        checker["measure"](run)
+    except BaseException as error:
+        if learner_line(error) is None:
+            return {"failure": explain(error)}
+        raised = describe(error)  # without its traceback, which would show the code
+    return {"failure": "", "error": raised, **run._measurements()}
 
 
 def check_blanks(code: str, setup: ItemCode | None, check: ItemCode, watch: bool, seed: int) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from secondbatch.runner.tracebacks import describe, format_error
 Namespace = dict[str, Any]
 
 # The observer takes frozen modules for library code, so no finding points into an item's own files.
-_ITEM_FILE = "<frozen {}>"
+_ITEM_PREFIX = "<frozen item "
 
 
 class ItemCode(TypedDict):
@@ -47,7 +47,11 @@ def run_learner_code(code: str, namespace: Namespace) -> None:
 
 def run_item_code(item_code: ItemCode, namespace: Namespace) -> None:
     source = "\n" * (item_code["line"] - 1) + item_code["code"]
-    exec(compile(source, _ITEM_FILE.format(item_code["file"]), "exec", dont_inherit=True), namespace)
+    exec(compile(source, f"{_ITEM_PREFIX}{item_code['file']}>", "exec", dont_inherit=True), namespace)
+
+
+def is_item_file(filename: str) -> bool:
+    return filename.startswith(_ITEM_PREFIX)
 
 
 def learner_line(error: BaseException) -> int | None:

@@ -3,20 +3,27 @@
 import dataclasses
 import inspect
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from secondbatch.core.findings import Finding
-from secondbatch.grading.inside.comparing import difference
+from secondbatch.grading.inside.comparing import difference, show
+from secondbatch.grading.inside.differential import Case, Comparison, Function, describe_case
 from secondbatch.grading.inside.execution import Namespace, explain, learner_line, learner_traceback
 from secondbatch.grading.jobs import LEARNER_FILE
 from secondbatch.runner.tracebacks import describe
 from secondbatch.runner.watch import Watch
 
+_GRAPH_NODES = 40
+
 
 class Failed(BaseException):
     """Not an Exception, so that a learner's `except Exception` cannot swallow it."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 class Run:
@@ -24,7 +31,10 @@ class Run:
         self._namespace = namespace
         self._findings: dict[tuple[str, int], Finding] = {}
         self._plots: list[dict[str, Any]] = []
+        self._readings: dict[str, str] = {}
+        self._graph: list[dict[str, Any]] = []
         self._expectations = 0
+        self._forbidden_call: Failed | None = None
 
     def get(self, name: str, arguments: int | None = None) -> Any:
         """What the learner defined under this name; with `arguments`, a callable that takes so many."""
@@ -45,8 +55,48 @@ class Run:
         if how := difference(actual, expected, rtol, atol):
             self.fail(f"{label}: {how}.")
 
-    def plot(self, title: str, x_label: str, yours: Sequence[float], right: Sequence[float]) -> None:
+    def compare(
+        self,
+        function: Function,
+        reference: Function,
+        cases: Iterable[Case],
+        mistakes: Mapping[str, Function] | None = None,
+        *,
+        rtol: float = 1e-4,
+        atol: float = 1e-5,
+    ) -> None:
+        """Fails on the smallest case where values, gradients or arguments differ, naming a mistake that fits."""
+        comparison, cases = Comparison(rtol, atol), list(cases)
+        self._expectations += len(cases)
+        disagreements = list(comparison.disagreements(function, reference, cases))
+        if not disagreements:
+            return
+        first = disagreements[0]
+        self.note("Smallest failing input", describe_case(first.case))
+        if first.error:
+            raise first.error
+        failing = [disagreement.case for disagreement in disagreements if not disagreement.error]
+        self.fail(" ".join(filter(None, [comparison.diagnose(function, failing, mistakes or {}), first.how])))
+
+    def plot(self, title: str, x_label: str, yours: Sequence[float], right: Sequence[float] = ()) -> None:
         self._plots.append({"title": title, "x_label": x_label, "yours": _finite(yours), "right": _finite(right)})
+
+    def note(self, title: str, text: object) -> None:
+        self._readings[title] = str(text)[:4000]
+
+    def graph(self, root: Any, describe_node: Callable[[Any], tuple[object, object, object, Iterable[Any]]]) -> None:
+        """Draws a graph. `describe_node` gives a node's label, value, gradient and inputs."""
+        nodes, self._graph = [root], []
+        for node in nodes:
+            label, value, gradient, inputs = describe_node(node)
+            places = []
+            for source in inputs:
+                place = next((index for index, known in enumerate(nodes) if known is source), len(nodes))
+                if place == len(nodes) < _GRAPH_NODES:
+                    nodes.append(source)
+                places += [place] * (place < len(nodes))
+            texts = {"label": str(label), "value": show(value), "gradient": show(gradient)}
+            self._graph.append({name: text[:60] for name, text in texts.items()} | {"inputs": places})
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -65,18 +115,30 @@ class Run:
                     notes = tuple(note for note in finding.notes if note.file == LEARNER_FILE)
                     self._findings.setdefault((finding.rule, finding.line), dataclasses.replace(finding, notes=notes))
 
+    def _refuse_call(self, name: str, line: int) -> None:
+        message = f"Line {line} uses PyTorch's own `{name}`, which does the very work that you were asked to write."
+        self._forbidden_call = Failed(message, line)
+        raise self._forbidden_call
+
     def _result(self, error: BaseException | None) -> dict[str, Any]:
+        error = self._forbidden_call or error  # a bare `except` may have swallowed it
+        line, traceback = None, ""
         if error is None:
             failure = "" if self._expectations else "The item's check compared nothing, so it cannot pass anything."
+        elif isinstance(error, Failed):
+            failure, line = str(error), error.line
         else:
-            failure = str(error) if isinstance(error, Failed) else explain(error)
-        crashed = error if error and not isinstance(error, Failed) else None
+            failure, line, traceback = explain(error), learner_line(error), learner_traceback(error)
         return {
             "failure": failure,
-            "line": learner_line(crashed) if crashed else None,
-            "traceback": learner_traceback(crashed) if crashed else "",
             "findings": [dataclasses.asdict(finding) for finding in self._findings.values()],
+            "details": {"line": line, "traceback": traceback, "graph": self._graph, **self._measurements()},
+        }
+
+    def _measurements(self) -> dict[str, Any]:
+        return {
             "plots": self._plots,
+            "readings": [{"title": title, "text": text} for title, text in self._readings.items()],
         }
 
 

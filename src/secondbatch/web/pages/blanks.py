@@ -17,8 +17,9 @@ class BlanksPage:
     def __init__(self, trainer: Trainer, item: Blanks) -> None:
         self._item = item
         self._round = BlanksRound(trainer, item)
+        self._following = trainer.bank.following(item)
         self._is_running = False
-        series = [task.id for task in trainer.bank.series()[item.series]]
+        series = [task.id for task in trainer.bank.series_of(item)]
         with frame(item.title, "/practise/blanks", "narrow"):
             item_heading(item, f"{item.series} · {series.index(item.id) + 1} of {len(series)}")
             prose(item.statement, "question")
@@ -70,7 +71,7 @@ class BlanksPage:
             listing(item.filled(item.fill), changed).classes("solved")
         prose(item.explanation)
         with div("bar"):
-            if following := self._round.following():
+            if following := self._following:
                 link("Next", f"/item/{following.id}", "button primary", data_keys="n", aria_keyshortcuts="n")
             link("Try again", f"/item/{item.id}", "button")
         tag("h2", text="Common mistakes")

@@ -1,11 +1,10 @@
 def train_epoch(model, loader, criterion, optimizer, accumulation_steps):
-    model.train()
-    optimizer.zero_grad()
     for index, (inputs, targets) in enumerate(loader):
         start = index - index % accumulation_steps
         window = min(accumulation_steps, len(loader) - start)
+        if index == start:
+            optimizer.zero_grad()
         loss = criterion(model(inputs), targets) / window
         loss.backward()
         if index + 1 == start + window:
             optimizer.step()
-            optimizer.zero_grad()
