@@ -124,3 +124,19 @@ accuracy(model)
 """)
     assert (error, own_faults(report)) == (None, [])
     assert [(finding.rule, finding.line) for finding in report.findings] == [("stale-gradients", 13)]
+
+
+def test_a_compiled_training_step_raises_no_alarm():
+    report, error = watched("""
+torch._dynamo.reset()
+@torch.compile(backend="eager")
+def step(x, y):
+    opt.zero_grad()
+    F.cross_entropy(model(x), y).backward()
+    opt.step()
+before = model[0].weight.clone()
+for x, y in loader:
+    step(x, y)
+assert not torch.equal(before, model[0].weight)
+""")
+    assert (error, report.findings) == (None, ())

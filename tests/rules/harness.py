@@ -1,18 +1,28 @@
 """Runs short training scripts under a watch, in this process.
 
 A file in `scenarios/` is a series of scripts, each under a `# %% title` line. A comment `# <- rule` marks the line
-at which that rule must report; any other finding fails the script. `# raises` in a title means that it must crash.
+at which that rule must report; any other finding fails the script. `# raises` in a title means that it must crash,
+and the scripts in `distributed.py` run on two ranks.
 """
 
 import contextlib
+import dataclasses
+import functools
+import gc
 import io
+import json
+import multiprocessing
+import os
 import re
+import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from secondbatch.core.findings import Report
+from secondbatch.rules import merge_ranks
 from secondbatch.runner.watch import Watch
 
 PRELUDE = """
@@ -84,18 +94,53 @@ def execute(source: str, **names: object) -> dict:
 
 def watched(source: str) -> tuple[Report, Exception | None]:
     """The script can call `watch._pass_cut_short()`, as `check` does."""
+    return watch_call(lambda watch: execute(source, watch=watch))
+
+
+def watch_call(call: Callable[[Watch], object]) -> tuple[Report, Exception | None]:
     torch.set_num_threads(1)
     watch, error = Watch(), None
     with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
         warnings.simplefilter("ignore")
         watch._start(find_optimizers=False)
         try:
-            execute(source, watch=watch)
+            call(watch)
         except Exception as raised:
             error = raised
         finally:
             report = watch._stop(completed=error is None, error=error)
     return report, error
+
+
+def on_two_ranks(call: Callable[[Watch], object]) -> Report:
+    """The merged report of two forked gloo ranks, which meet through a file."""
+    torch.optim.SGD([torch.zeros(1)])  # its imports are slow, and better made once
+    with tempfile.TemporaryDirectory() as folder:
+        context = multiprocessing.get_context("fork")
+        ranks = [context.Process(target=_rank, args=(call, rank, Path(folder))) for rank in range(2)]
+        for process in ranks:
+            process.start()
+        for process in ranks:
+            process.join(60)
+            process.kill()
+        return merge_ranks(
+            [Report.from_json(json.loads(Path(folder, f"{rank}.json").read_text())) for rank in range(2)]
+        )
+
+
+def _rank(call: Callable[[Watch], object], rank: int, folder: Path) -> None:
+    gc.freeze()
+    os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2", GLOO_SOCKET_IFNAME="lo")
+    distributed = torch.distributed
+    meeting = {"init_method": (folder / "meeting").as_uri(), "rank": rank, "world_size": 2}
+    distributed.init_process_group = functools.partial(distributed.init_process_group, **meeting)
+    distributed.destroy_process_group = lambda: None  # it sometimes hangs in a forked process
+    report, error = watch_call(call)
+    report = dataclasses.replace(report, crash=error and repr(error))
+    (folder / f"{rank}.json").write_text(json.dumps(report.to_json()))
+    with contextlib.suppress(RuntimeError):
+        distributed.barrier()
+    os._exit(0)
 
 
 def own_faults(report: Report) -> list[str]:

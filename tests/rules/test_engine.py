@@ -1,6 +1,6 @@
 import pytest
 from rules.harness import watched
-from secondbatch.core.events import Event
+from secondbatch.core.events.run import Event
 from secondbatch.core.findings import Report
 from secondbatch.rules import all_rules, rule_named
 from secondbatch.rules._engine import handler_name

@@ -1,6 +1,6 @@
 """What the rules conclude about a run."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 Severity = Literal["error", "warning", "advice"]
@@ -50,9 +50,14 @@ class Report:
     findings: tuple[Finding, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     crash: str | None = None
+    # By rule: what one rank of a distributed run saw, to be compared with the others. Merging uses it up.
+    rank_facts: dict[str, Any] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": REPORT_FORMAT, **asdict(self)}
+        data = {"format": REPORT_FORMAT, **asdict(self)}
+        if not self.rank_facts:
+            del data["rank_facts"]
+        return data
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -62,4 +67,5 @@ class Report:
             findings=tuple(Finding.from_json(finding) for finding in data["findings"]),
             not_checked=tuple(NotChecked(**entry) for entry in data["not_checked"]),
             crash=data["crash"],
+            rank_facts=data.get("rank_facts", {}),
         )

@@ -4,9 +4,10 @@ import functools
 import os
 import sys
 import sysconfig
+from collections.abc import Callable
 from pathlib import Path
-from types import FrameType
-from typing import NamedTuple
+from types import CodeType, FrameType, FunctionType
+from typing import Any, NamedTuple
 
 PACKAGE_FOLDER = str(Path(__file__).parent.parent) + os.sep
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
@@ -54,3 +55,36 @@ def user_stack(frame: FrameType | None = None) -> tuple[Site, ...]:
             sites.append(Site(code.co_filename, frame.f_lineno))
         frame = frame.f_back
     return tuple(sites) or (NOWHERE,)
+
+
+def stack_key(frame: FrameType | None) -> int:
+    """Tells one call stack from another, at a fraction of the cost of `user_stack`."""
+    places = []
+    while frame is not None:
+        places.append(id(frame.f_code) + frame.f_lasti)
+        frame = frame.f_back
+    return hash(tuple(places))
+
+
+def outside_caller() -> FrameType:
+    """The frame that called into this package."""
+    frame = sys._getframe(1)
+    while frame.f_back and (frame.f_code.co_filename.startswith(PACKAGE_FOLDER) or frame.f_code.co_name == RELAY_NAME):
+        frame = frame.f_back
+    return frame
+
+
+def called_by_user() -> bool:
+    """As against by a library, on the user's behalf."""
+    return is_user_file(outside_caller().f_code.co_filename)
+
+
+def relay_from(frame: FrameType) -> Callable[..., Any]:
+    """A caller that looks like `frame`, so that PyTorch's warnings name the same line as ever."""
+    return FunctionType(_relay_code(frame.f_code.co_filename, frame.f_lineno), frame.f_globals)
+
+
+@functools.lru_cache(maxsize=4096)
+def _relay_code(filename: str, line: int) -> CodeType:
+    code = (lambda func, args, kwargs: func(*args, **kwargs)).__code__
+    return code.replace(co_filename=filename, co_firstlineno=line, co_name=RELAY_NAME)

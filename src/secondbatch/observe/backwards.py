@@ -1,6 +1,7 @@
 """Backward passes, seen at the one function through which all of them go."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -9,26 +10,28 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events import Backward, GraphUsed, LossWithoutWeights, Parameter, Witness
-from secondbatch.core.sites import Site, user_stack
-from secondbatch.observe.context import Context, tensors_in
+from secondbatch.core.events.gradients import Backward, GraphUsed, LossWithoutWeights, Witness
+from secondbatch.core.events.things import Parameter
+from secondbatch.core.sites import Site, stack_key, user_stack
+from secondbatch.observe.context import Context
 from secondbatch.observe.flow import FlowProbe
 from secondbatch.observe.forwards import ForwardProbe, Span
 from secondbatch.observe.gradients import GradientProbe, gradient_of
 from secondbatch.observe.graph import Graph, Node, below_scaling, mean_terms, next_node_number, walk
 from secondbatch.observe.optimizers import OptimizerProbe
-from secondbatch.observe.parameters import Parameters
 from secondbatch.observe.retention import RetentionProbe
 from secondbatch.observe.tap import Tap
+from secondbatch.observe.values import tensors_in
 
 _WITNESSES_PER_SITE = 3
 
 
 @dataclass(slots=True)
-class _Pending:
+class Pending:
     """A backward pass between its start and its end."""
 
     stack: tuple[Site, ...]
+    losses: list[torch.Tensor]
     graph: Graph
     spans: list[Span]
     leaves: list[torch.Tensor]
@@ -43,14 +46,13 @@ class _Pending:
 @dataclass
 class BackwardProbe:
     context: Context
-    parameters: Parameters
     gradients: GradientProbe
     optimizers: OptimizerProbe
     forwards: ForwardProbe
     flow: FlowProbe
     retention: RetentionProbe
     tap: Tap
-    _pending: _Pending | None = None
+    _pending: Pending | None = None
     _witnesses: Counter[Site] = field(default_factory=Counter)
     _updates_at: dict[Site, int] = field(default_factory=dict)
 
@@ -70,6 +72,11 @@ class BackwardProbe:
 
     def _observe(self, original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         losses, accumulates = tensors_in(args[0]), kwargs.get("accumulate_grad", False)
+        self.context.pacer.notice(stack_key(sys._getframe(2)))
+        if accumulates:
+            self.context.count_backward()
+        if not self.context.pacer.awake:
+            return self._let_pass(original, args, kwargs, losses if accumulates else [])
         pending = None
         with self.context.probing():
             pending = self._pending = self._begin(losses, tensors_in(args[4:5]), accumulates)
@@ -78,6 +85,9 @@ class BackwardProbe:
         try:
             result = original(*args, **kwargs)
             finished = True
+            if not accumulates:
+                with self.context.probing():
+                    self.flow.differentiated(tensors_in(result))
             return result
         finally:
             self.context.backward_depth -= 1
@@ -89,28 +99,53 @@ class BackwardProbe:
                         self._end(pending)
                     else:
                         self.context.emit(GraphUsed(tuple(span.forward for span in pending.spans)))
+            self._tick()
 
-    def _begin(self, losses: list[torch.Tensor], only: list[torch.Tensor], accumulates: bool) -> _Pending:
+    def _let_pass(
+        self, original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], losses: list[torch.Tensor]
+    ) -> Any:
+        with self.context.probing():
+            self.context.tell("backward_missed", losses)
+        self.context.backward_depth += 1
+        try:
+            return original(*args, **kwargs)
+        finally:
+            self.context.backward_depth -= 1
+            self._tick()
+
+    def _tick(self) -> None:
+        if not self.context.inside_step:
+            self.context.pacer.tick()
+
+    def _begin(self, losses: list[torch.Tensor], only: list[torch.Tensor], accumulates: bool) -> Pending:
         graph = walk(losses)
         leaves = [leaf for leaf in graph.leaves if not only or any(leaf is wanted for wanted in only)]
-        pending = _Pending(user_stack(), graph, self.forwards.spans_of(graph.numbers), leaves)
+        pending = Pending(user_stack(), losses, graph, self.forwards.spans_of(graph.numbers), leaves)
         site = pending.stack[0]
         if accumulates:
             self.optimizers.before_backward()
             self.gradients.track(leaves)
             self.gradients.settle()
             pending.carried = {p: norm for p, norm in self.gradients.norms_of(leaves).items() if norm != 0}
-            if pending.carried and self._updates_at.get(site, self.context.updates) != self.context.updates:
+            if pending.carried and self._updates_at.get(site, self.context.pacer.updates) != self.context.pacer.updates:
                 self._place_witness(pending)
             if len(losses) == 1 and losses[0].numel() == 1 and losses[0].grad_fn is not None:
                 self._listen_for_scale(pending, losses[0])
-            if losses and not any(self.parameters.of(leaf).is_weight for leaf in graph.leaves):
+            if losses and not any(self.context.parameters.of(leaf).is_weight for leaf in graph.leaves):
                 raised = not all(loss.requires_grad for loss in losses)
-                self.context.emit(LossWithoutWeights(site, raised, self.flow.last_cut(losses)))
+                self.context.emit(
+                    LossWithoutWeights(site, raised, self.flow.last_cut(losses), self.flow.gradient_in(losses))
+                )
+            if self.tap.is_open:
+                self.context.history.remember(graph)
+            self.context.tell("backward_start", pending)
             self.tap.count_backward()
             if site not in self._updates_at:
                 self.tap.open()
-            self._updates_at[site] = self.context.updates
+            self._updates_at[site] = self.context.pacer.updates
+        elif site not in self._updates_at:
+            self._updates_at[site] = self.context.pacer.updates
+            self.tap.open()
         self.flow.backpropagated(losses, graph)
         return pending
 
@@ -119,12 +154,12 @@ class BackwardProbe:
             with self.context.probing():
                 known = {id(leaf) for leaf in self._pending.leaves}
                 found = [leaf for leaf in walk(tensors_in(losses)).leaves if id(leaf) not in known]
-                weights = [leaf for leaf in found if self.parameters.of(leaf).is_weight]
+                weights = [leaf for leaf in found if self.context.parameters.of(leaf).is_weight]
                 self._pending.leaves[:0] = weights
                 self._pending.carried.update({p: n for p, n in self.gradients.norms_of(weights).items() if n})
                 self.gradients.track(weights)
 
-    def _listen_for_scale(self, pending: _Pending, loss: torch.Tensor) -> None:
+    def _listen_for_scale(self, pending: Pending, loss: torch.Tensor) -> None:
         """The gradient that arrives at a term is the weight that the term has in the loss."""
         pending.unscaled = below_scaling(loss)
         if any(leaf._backward_hooks for leaf in pending.leaves):
@@ -137,19 +172,19 @@ class BackwardProbe:
 
             pending.hooks.callback(node.register_prehook(record).remove)
 
-    def _place_witness(self, pending: _Pending) -> None:
+    def _place_witness(self, pending: Pending) -> None:
         """Measure this pass's own share of one gradient entry, to set beside what was there already."""
         site = pending.stack[0]
         if self._witnesses[site] >= _WITNESSES_PER_SITE:
             return
         self._witnesses[site] += 1
-        tensor = max(pending.leaves, key=lambda leaf: pending.carried.get(self.parameters.of(leaf), 0.0))
+        tensor = max(pending.leaves, key=lambda leaf: pending.carried.get(self.context.parameters.of(leaf), 0.0))
         gradient = gradient_of(tensor)
         if type(gradient) is not torch.Tensor or gradient.is_sparse or gradient.is_complex():
             return
         flat_index = gradient.detach().abs().argmax()
         index = tuple(int(i) for i in torch.unravel_index(flat_index, gradient.shape)) if gradient.dim() else ()
-        witness = Witness(self.parameters.of(tensor), index, gradient[index].item(), math.nan, math.nan)
+        witness = Witness(self.context.parameters.of(tensor), index, gradient[index].item(), math.nan, math.nan)
 
         def record(incoming: tuple[torch.Tensor | None, ...]) -> None:
             with self.context.probing():
@@ -160,7 +195,7 @@ class BackwardProbe:
         pending.hooks.callback(accumulator.register_prehook(record).remove)
         pending.witness = (witness, tensor)
 
-    def _end(self, pending: _Pending) -> None:
+    def _end(self, pending: Pending) -> None:
         self.gradients.after_backward(pending.leaves)
         weights = {
             node: abs(incoming.item())
@@ -169,7 +204,7 @@ class BackwardProbe:
         }
         backward = Backward(
             stack=pending.stack,
-            parameters=tuple(map(self.parameters.of, pending.leaves)),
+            parameters=tuple(map(self.context.parameters.of, pending.leaves)),
             forwards=tuple(span.forward for span in pending.spans),
             loader_pass=self.context.loader_pass,
             inside_step=self.context.inside_step,
@@ -182,6 +217,7 @@ class BackwardProbe:
             backward.witness = pending.witness[0]
             backward.witness.after = gradient[backward.witness.index].item()
         self.context.emit(backward)
+        self.context.tell("backward_end", backward)
         outputs = {number for span in pending.spans for number in span.outputs}
         graph = pending.graph
         landmarks = [node for node, number in zip(graph.nodes, graph.numbers, strict=True) if number in outputs]

@@ -2,16 +2,21 @@
 
 import functools
 import threading
-import weakref
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar
 
 import torch
+from torch._C._dynamo.eval_frame import set_eval_frame
 
-from secondbatch.core.events import Event, Pass
+from secondbatch.core.events.run import Event, Paused, ProbeFailed, Resumed
+from secondbatch.core.events.things import Pass
+from secondbatch.core.sites import outside_caller, relay_from
+from secondbatch.observe.history import History
+from secondbatch.observe.pacing import Pacer
+from secondbatch.observe.parameters import Parameters
 
-_Value = TypeVar("_Value")
 _MISSING = object()
 
 
@@ -21,11 +26,19 @@ class Context:
         self.active = True
         self.failure: str | None = None
         self.undo = ExitStack()
+        self.parameters = Parameters()
+        self.history = History()
+        self.pacer = Pacer(self._paused, self._resumed)
         self.backward_depth = 0
         self.inside_step = False
-        self.updates = 0
+        self.inside_model = False
+        self.tap_is_open: Callable[[], bool] = lambda: False
+        self.scaler_in_use = False
         self.loader_pass: Pass | None = None
+        self.training_pass: Pass | None = None
+        self.training_passes = 0
         self._thread = threading.get_ident()
+        self._listeners: defaultdict[str, list[tuple[Probe | None, Callable[..., None]]]] = defaultdict(list)
 
     def watching(self) -> bool:
         """False wherever PyTorch is tracing the code instead of running it, and on other threads."""
@@ -37,9 +50,43 @@ class Context:
             and not torch._C._get_tracing_state()
         )
 
-    def probing(self) -> "_Probing":
-        """A block of our own code: no torch-function mode sees it, and no bug in it reaches the user."""
-        return _Probing(self)
+    def probing(self, probe: "Probe | None" = None) -> "_Probing":
+        """A block of our own code: no mode or compiler sees it, and no bug in it reaches the user."""
+        return _Probing(self, probe)
+
+    def connect(self, listener: object) -> None:
+        """A method `at_some_moment` is called by `tell("some_moment")`."""
+        for name in dir(listener):
+            if name.startswith("at_"):
+                probe = listener if isinstance(listener, Probe) else None
+                self._listeners[name.removeprefix("at_")].append((probe, getattr(listener, name)))
+
+    def tell(self, moment: str, *args: Any) -> None:
+        """Call this within `probing`."""
+        for probe, handler in self._listeners[moment]:
+            if probe is None:
+                handler(*args)
+            elif not probe.failed:
+                try:
+                    handler(*args)
+                except Exception as error:
+                    self.fail(probe, error)
+
+    def fail(self, probe: "Probe | None", error: Exception) -> None:
+        reason = f"{type(error).__name__}: {error}"
+        if probe is None:
+            self.active, self.failure = False, self.failure or reason
+        elif not probe.failed:
+            probe.failed = True
+            self.emit(ProbeFailed(probe.emits, reason))
+
+    def count_backward(self) -> None:
+        self.pacer.backwards += 1
+        if loader_pass := self.loader_pass:
+            self.training_passes += not loader_pass.backwards
+            loader_pass.backwards += 1
+            loader_pass.loader.trained_on = True
+            self.training_pass = loader_pass
 
     def replace(self, owner: object, name: str, value: object) -> None:
         """Set an attribute of a class or module until the run ends. Instances are never patched."""
@@ -62,55 +109,66 @@ class Context:
 
         self.replace(owner, name, wrapper)
 
+    def _paused(self) -> None:
+        with self.probing():
+            self.tell("pause")
+            self.emit(Paused())
+
+    def _resumed(self, event: Resumed, routine: bool) -> None:
+        with self.probing():
+            self.emit(event)
+            self.tell("resume", routine)
+
+
+class Probe:
+    """A probe that no other leans on, so that a bug in it costs only the rules that read what it `emits`.
+
+    The moments that it can ask for, each with a method `at_<moment>`:
+
+    - `operation_start`, `operation_end` (name, args, kwargs, result): only while the tap is open
+    - `new_route` (module, route), `model_start` (inputs), `model_end` (forward, inputs, outputs)
+    - `backward_start` (pass in progress), `backward_end` (event)
+    - `backward_missed` (losses): in their place while the run is paused
+    - `optimizer_built`, `step_end` (optimizer, its record): paused or not
+    - `pause`, `resume` (whether it is a routine look), `run_end` (what was raised, or None)
+    """
+
+    emits: ClassVar[tuple[type[Event], ...]]
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.failed = False
+
+    def install(self) -> None:
+        """Hook PyTorch, if the moments are not enough."""
+
+    def probing(self) -> "_Probing":
+        return _Probing(self.context, self)
+
 
 class _Probing:
-    def __init__(self, context: Context) -> None:
+    __slots__ = ("_compiler", "_context", "_hidden", "_probe")
+
+    def __init__(self, context: Context, probe: Probe | None) -> None:
         self._context = context
+        self._probe = probe
         self._hidden = torch._C.DisableTorchFunction()
 
     def __enter__(self) -> None:
+        self._compiler = set_eval_frame(None)
         self._hidden.__enter__()
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        self._hidden.__exit__(None, None, None)
-        if not isinstance(error, Exception):
+        try:
+            if isinstance(error, Exception):
+                self._context.fail(self._probe, error)
+                return True
             return False
-        self._context.active = False
-        self._context.failure = self._context.failure or f"{type(error).__name__}: {error}"
-        return True
+        finally:
+            self._hidden.__exit__(None, None, None)
+            set_eval_frame(self._compiler)
 
 
-class WeakIdMap(Generic[_Value]):
-    """Keyed by identity, since tensors and some modules redefine `==`; keeps no key alive."""
-
-    def __init__(self) -> None:
-        self._entries: dict[int, tuple[weakref.ref[Any], _Value]] = {}
-
-    def get(self, key: object) -> _Value | None:
-        entry = self._entries.get(id(key))
-        return entry[1] if entry else None
-
-    def __setitem__(self, key: object, value: _Value) -> None:
-        identity, entries = id(key), self._entries
-        entries[identity] = (weakref.ref(key, lambda _: entries.pop(identity, None)), value)
-
-    def items(self) -> Iterator[tuple[Any, _Value]]:
-        for reference, value in list(self._entries.values()):
-            if (key := reference()) is not None:
-                yield key, value
-
-    def clear(self) -> None:
-        self._entries.clear()
-
-
-def tensors_in(value: object, depth: int = 3) -> list[torch.Tensor]:
-    """The tensors in a value, looking inside the containers that models take and return."""
-    if isinstance(value, torch.Tensor):
-        return [value]
-    if depth == 0:
-        return []
-    if isinstance(value, dict):
-        value = list(value.values())
-    if not isinstance(value, list | tuple) or (len(value) > 64 and isinstance(value[0], int | float | str)):
-        return []
-    return [tensor for part in value for tensor in tensors_in(part, depth - 1)]
+def call_as_user(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """For a wrapped function that warns about its caller's line."""
+    return relay_from(outside_caller())(original, args, kwargs)

@@ -6,11 +6,14 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events import ConstantTerm, Cut, OutputUsed, Route, Use
+from secondbatch.core.events.gradients import ConstantTerm
+from secondbatch.core.events.models import OutputUsed, Use
+from secondbatch.core.events.things import Cut, Route
 from secondbatch.core.sites import Site, user_site
-from secondbatch.observe.context import Context, WeakIdMap, tensors_in
+from secondbatch.observe.context import Context
 from secondbatch.observe.graph import Graph
 from secondbatch.observe.tap import Tap
+from secondbatch.observe.values import WeakIdMap, tensors_in
 
 ADDITIONS = frozenset({"add", "radd", "iadd", "sub", "rsub", "isub"})
 _READ_OUTS = frozenset({"item", "tolist", "numpy", "array", "float", "int", "index", "format", "repr"})
@@ -49,8 +52,16 @@ class FlowProbe:
         self._reported: set[tuple[Route, Use]] = set()
         self._read_out: _Departure | None = None  # the latest since the last backward
 
-    def install(self) -> None:
-        self._tap.after.append(self._operation)
+    def at_pause(self) -> None:
+        self._traces.clear()
+
+    def differentiated(self, gradients: Sequence[torch.Tensor]) -> None:
+        """These came from `torch.autograd.grad`."""
+        if self._tap.is_open:
+            departure = _Departure(Cut(user_site(), "autograd.grad"), None)
+            for gradient in gradients:
+                if not gradient.requires_grad:
+                    self._traces[gradient] = _Trace(departures=(departure,))
 
     def model_ran(self, route: Route, inputs: Sequence[torch.Tensor], outputs: Sequence[torch.Tensor]) -> None:
         routes = self._routes_of(inputs) | {route}
@@ -64,13 +75,18 @@ class FlowProbe:
         latest = departures[-1] if departures else self._read_out
         return latest.cut if latest else None
 
+    def gradient_in(self, losses: Sequence[torch.Tensor]) -> Site | None:
+        departures = [d for loss in losses if (trace := self._traces.get(loss)) for d in trace.departures]
+        return next((d.cut.site for d in departures if d.cut.is_gradient and not d.rejoined), None)
+
     def backpropagated(self, losses: Sequence[torch.Tensor], graph: Graph) -> None:
         self._report(self._routes_of(losses), Use.TRAINED_ON)
         for loss in losses:
             trace = self._traces.get(loss)
             for term in trace.terms if trace else ():
                 if not any(d.rejoined or d.source in graph.numbers for d in term.departures):
-                    self._context.emit(ConstantTerm(term.site, term.departures[-1].cut, term.value))
+                    taken_at = next((d.cut.site for d in term.departures if d.cut.is_gradient), None)
+                    self._context.emit(ConstantTerm(term.site, term.departures[-1].cut, term.value, taken_at))
         self._read_out = None
         if not self._tap.is_open:
             self._traces.clear()
@@ -84,7 +100,7 @@ class FlowProbe:
                 self._reported.add((route, use))
                 self._context.emit(OutputUsed(route, use))
 
-    def _operation(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
+    def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
         outputs = [args[0]] if name == "setitem" else tensors_in(result)
         if self._context.inside_step and not torch.is_grad_enabled():
             return
@@ -133,7 +149,7 @@ class FlowProbe:
         if source is None or name.endswith("_like") or name.startswith("new_") or name in ("to", "type_as"):
             return None
         node = source.grad_fn if source.numel() == 1 else None
-        operation = name if torch.is_grad_enabled() else "no_grad"
+        operation = name if torch.is_grad_enabled() or name == ".grad" else "no_grad"
         return _Departure(Cut(user_site(), operation), node._sequence_nr() if node else None)
 
     def _rejoin(self, inputs: Sequence[torch.Tensor]) -> None:

@@ -1,6 +1,7 @@
 """Calls of models."""
 
 import bisect
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,14 +11,15 @@ from typing import Any
 import torch
 from torch import nn
 
-from secondbatch.core.events import DirectForward, Forward, Layer, Model, Route
-from secondbatch.core.sites import is_user_file, user_site, user_stack
-from secondbatch.observe.context import Context, WeakIdMap, tensors_in
+from secondbatch.core.events.models import DirectForward, Forward, Layer
+from secondbatch.core.events.things import Model, Route
+from secondbatch.core.sites import is_user_file, stack_key, user_site, user_stack
+from secondbatch.observe.context import Context
 from secondbatch.observe.flow import FlowProbe
 from secondbatch.observe.graph import next_node_number, size_of, walk
 from secondbatch.observe.modes import MAY_DEPEND_ON_MODE, ModeProbe, depends_on_mode
-from secondbatch.observe.parameters import Parameters
 from secondbatch.observe.tap import Tap
+from secondbatch.observe.values import WeakIdMap, argument, is_readable, tensors_in
 
 _ROUTES_KEPT = 2048
 _FORWARDS_KEPT = 4096
@@ -52,9 +54,9 @@ class Span:
 
 
 class ForwardProbe:
-    def __init__(self, context: Context, parameters: Parameters, tap: Tap, flow: FlowProbe, modes: ModeProbe) -> None:
+    def __init__(self, context: Context, tap: Tap, flow: FlowProbe, modes: ModeProbe) -> None:
         self._context = context
-        self._parameters = parameters
+        self._parameters = context.parameters
         self._tap = tap
         self._flow = flow
         self._modes = modes
@@ -62,14 +64,38 @@ class ForwardProbe:
         self._routes: dict[tuple[Any, ...], Route] = {}
         self._spans: list[Span] = []
         self._call: _Call | None = None
+        self._letting_pass = False
         self._running: list[nn.Module] = []
 
     def install(self) -> None:
-        self._context.wrap(nn.Module, "__call__", self._module_call)
-        self._tap.after.append(self._operation)
+        original, context = nn.Module.__call__, self._context
+
+        # Not through `Context.wrap`: this runs for every layer, so it has to be as short as it can be.
+        @functools.wraps(original)
+        def call(module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
+            if torch.compiler.is_compiling() or self._letting_pass or not context.watching():
+                return original(module, *args, **kwargs)
+            if context.backward_depth:  # checkpointing runs the forward pass again
+                return original(module, *args, **kwargs)
+            if not self._running:
+                dataset = context.loader_pass and context.loader_pass.dataset
+                place = (stack_key(sys._getframe(1)), type(module), module.training, torch.is_grad_enabled(), dataset)
+                context.pacer.notice(hash(place))
+            if context.pacer.awake or self._running:
+                return self._module_call(original, module, args, kwargs)
+            self._letting_pass = True
+            try:
+                return original(module, *args, **kwargs)
+            finally:
+                self._letting_pass = False
+
+        context.replace(nn.Module, "__call__", call)
 
     def forget_routes(self) -> None:
         self._routes.clear()
+
+    def at_pause(self) -> None:
+        self._spans.clear()
 
     def spans_of(self, node_numbers: Sequence[int]) -> list[Span]:
         """The forward passes that made these nodes, in the order in which they ran."""
@@ -82,13 +108,16 @@ class ForwardProbe:
                     end = spans[-1].end_node
         return spans
 
-    def _module_call(self, original: Callable[..., Any], module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
-        if self._context.backward_depth:  # checkpointing runs the forward pass again
-            return original(module, *args, **kwargs)
+    def _module_call(
+        self, original: Callable[..., Any], module: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
         call = None
         if self._call is None:
             with self._context.probing():
                 call = self._call = self._begin(module)
+                if call:
+                    self._context.inside_model = True
+                    self._context.tell("model_start", tensors_in((*args, *kwargs.values())))
         self._running.append(module)
         try:
             if _dislikes_modes(module):
@@ -101,7 +130,7 @@ class ForwardProbe:
         finally:
             self._running.pop()
             if call:
-                self._call = None
+                self._call, self._context.inside_model = None, False
         if call:
             with self._context.probing():
                 self._end(call, tensors_in((*args, *kwargs.values())), tensors_in(output))
@@ -113,14 +142,15 @@ class ForwardProbe:
         if not known.is_model or _inside_autograd_function():
             return None
         stack = user_stack(self._caller_of_direct_forward())
-        dataset = self._context.loader_pass and self._context.loader_pass.dataset
-        key = (stack, type(module), module.training, torch.is_grad_enabled(), dataset)
+        loader_pass = self._context.loader_pass
+        key = (stack, type(module), module.training, torch.is_grad_enabled(), loader_pass and loader_pass.dataset)
         route = self._routes.get(key)
         is_first = route is None and len(self._routes) < _ROUTES_KEPT
         route = route or Route(stack, module.training, torch.is_grad_enabled())
         if is_first:
             self._routes[key] = route
             known = self._describe(module)
+            self._context.tell("new_route", module, route)
             self._tap.open()
         return _Call(route, known, next_node_number(), is_first)
 
@@ -142,6 +172,7 @@ class ForwardProbe:
             if len(self._spans) > 2 * _FORWARDS_KEPT:
                 del self._spans[:_FORWARDS_KEPT]
         self._context.emit(forward)
+        self._context.tell("model_end", forward, inputs, outputs)
         if self._tap.is_open:
             self._flow.model_ran(call.route, inputs, outputs)
 
@@ -156,17 +187,23 @@ class ForwardProbe:
         path = call.known.names.get(id(module))
         passes_gradient = any(tensor.requires_grad for tensor in tensors_in(output))
         name = f"{kind} `{path}`" if path else kind
-        call.layers.append(self._modes.layer(module, name, training, passes_gradient))
+        layer = self._modes.layer(module, name, training, passes_gradient)
+        # eval() cannot reach a layer that is made in `forward`, or kept in a plain list.
+        if path is None and training and not call.route.training and "Dropout" in kind:
+            layer.ignores_eval_at = user_site()
+        call.layers.append(layer)
 
-    def _operation(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
+    def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
         if self._call is None:
             # A lone layer's `forward` calls no other module, so only its operations give it away.
             if not self._running and any(isinstance(arg, nn.Parameter) for arg in args):
                 self._caller_of_direct_forward()
-        elif name in _DROPOUT_FUNCTIONS and kwargs.get("p", 0) > 0:
-            module = self._running[-1]
-            if not depends_on_mode(module) and kwargs.get("training") == module.training:
+        elif _drops(name, args, kwargs) is not None and not depends_on_mode(module := self._running[-1]):
+            if _drops(name, args, kwargs) == module.training:
                 self._note_layer(self._call, module, "functional dropout in", module.training, result)
+            elif not module.training and not self._call.route.training:
+                label = f"{name} in {type(module).__name__}"
+                self._call.layers.append(Layer(label, True, False, ignores_eval_at=user_site()))
 
     def _caller_of_direct_forward(self) -> FrameType | None:
         """Reports a `model.forward(...)` on the stack, and gives the frame that called it."""
@@ -190,6 +227,15 @@ class ForwardProbe:
         return caller
 
 
+def _drops(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | None:
+    """Whether this call of a dropout function is switched on; None for any other call."""
+    if name in _DROPOUT_FUNCTIONS and argument(args, kwargs, 1, "p", 0) > 0:
+        return bool(argument(args, kwargs, 2, "training", kwargs.get("train")))
+    if name == "scaled_dot_product_attention" and argument(args, kwargs, 4, "dropout_p", 0) > 0:
+        return True
+    return None
+
+
 def _first_argument(frame: FrameType) -> Any:
     code = frame.f_code
     return frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
@@ -208,9 +254,7 @@ def _dislikes_modes(module: nn.Module) -> bool:
 
 def _fingerprint(inputs: list[torch.Tensor]) -> float | None:
     """Equal for equal inputs, and almost never otherwise."""
-    if not inputs or type(inputs[0]) is not torch.Tensor or inputs[0].layout != torch.strided:
-        return None
-    if inputs[0].is_meta or inputs[0].is_nested or inputs[0].is_complex() or inputs[0].is_quantized:
+    if not inputs or not is_readable(inputs[0]):
         return None
     values = inputs[0].detach().reshape(-1)
     sample = values[:: max(1, len(values) // 4096)].float()

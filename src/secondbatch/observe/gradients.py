@@ -13,10 +13,12 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events import GradientsCleared, GradientsEdited, Parameter, WeightsEdited
+from secondbatch.core.events.gradients import GradientsCleared, GradientsEdited
+from secondbatch.core.events.things import Parameter
+from secondbatch.core.events.updates import WeightsEdited
 from secondbatch.core.sites import Site, user_site
-from secondbatch.observe.context import Context, WeakIdMap
-from secondbatch.observe.parameters import Parameters
+from secondbatch.observe.context import Context
+from secondbatch.observe.values import WeakIdMap
 
 _GRAD: Any = torch._C.TensorBase.grad
 _CLIPPING_FILE = torch.nn.utils.clip_grad.__file__
@@ -60,17 +62,26 @@ def _measurable(tensor: torch.Tensor) -> torch.Tensor:
 
 
 class GradientProbe:
-    def __init__(self, context: Context, parameters: Parameters) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._parameters = parameters
+        self._parameters = context.parameters
         self._marks: WeakIdMap[_Mark] = WeakIdMap()
         self._clearing_at: Site | None = None
         self._clipping = False
 
     def install(self) -> None:
-        self._context.replace(torch.nn.Parameter, "grad", self._grad_property())
+        self.at_resume(routine=False)
+        self._context.undo.callback(self.at_pause)
         for owner in (torch.nn.Module, torch.optim.Optimizer):
             self._context.wrap(owner, "zero_grad", self._zero_grad)
+
+    def at_pause(self) -> None:
+        self._marks.clear()
+        if "grad" in vars(torch.nn.Parameter):
+            del torch.nn.Parameter.grad
+
+    def at_resume(self, routine: bool) -> None:
+        torch.nn.Parameter.grad = self._grad_property()  # type: ignore[assignment]
 
     def track(self, tensors: Sequence[torch.Tensor]) -> None:
         for tensor in tensors:
@@ -85,11 +96,18 @@ class GradientProbe:
     def after_backward(self, tensors: Sequence[torch.Tensor]) -> None:
         for (tensor, mark), norm in zip(self._remeasure(tensors), _norms(tensors), strict=True):
             mark.weights = (tensor._version, norm)
+            if mark.parameter.norm is None:
+                mark.parameter.norm = norm
+            mark.parameter.has_moved |= _differ(norm, mark.parameter.norm)
 
     def after_step(self, tensors: Sequence[torch.Tensor]) -> None:
         # Some optimizers write to `.grad` as they work.
         for _, mark in self._remeasure([tensor for tensor in tensors if gradient_of(tensor) is not None]):
             mark.weights = None
+
+    def at_clipping(self) -> None:
+        self.settle()  # so that the rules know what there was to clip
+        self._clipping = True
 
     def forget_weights(self, tensors: Sequence[torch.Tensor]) -> None:
         for tensor in tensors:
@@ -145,7 +163,7 @@ class GradientProbe:
             if tensor._version != version or _differ(norm, before)
         ]
         if moved:
-            self._context.updates += 1
+            self._context.pacer.updates += 1
             self._context.emit(WeightsEdited(tuple(mark.parameter for mark in moved), moved[0].read_at))
             for mark in moved:
                 mark.weights = None
@@ -173,6 +191,9 @@ class GradientProbe:
             mark.assigned, mark.cleared_at = False, None
 
     def _zero_grad(self, original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
+        if not self._context.pacer.awake:
+            original(*args, **kwargs)
+            return
         outer, self._clearing_at = self._clearing_at, user_site()
         try:
             original(*args, **kwargs)

@@ -6,7 +6,8 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events import GraphSize
+from secondbatch.core.events.things import GraphSize
+from secondbatch.observe.values import is_readable
 
 Node = Any  # autograd's node classes are generated in C++
 
@@ -70,6 +71,28 @@ def _saved_storages(node: Node, name: str) -> dict[int, int]:
         return {}
     storages = [value.untyped_storage() for value in values if _is_plain(value)]
     return {storage.data_ptr(): storage.nbytes() for storage in storages}
+
+
+def saved_tensor(node: Node, name: str) -> torch.Tensor | None:
+    """What a node has saved for backward under this name, read without running an unpack hook."""
+    try:
+        value = getattr(node, f"_raw_saved_{name}").data
+    except (RuntimeError, AttributeError):
+        return None
+    return value if is_readable(value) else None
+
+
+def saved_names(node: Node) -> list[str]:
+    return [name.removeprefix("_raw_saved_") for name in dir(node) if name.startswith("_raw_saved_")]
+
+
+def kind_of(node: Node) -> str:
+    """ "Log" for a LogBackward0."""
+    return type(node).__name__.partition("Backward")[0]
+
+
+def inputs_of(node: Node) -> list[Node]:
+    return [child for child, _ in node.next_functions if child is not None]
 
 
 def _is_plain(value: object) -> bool:

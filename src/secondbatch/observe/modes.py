@@ -7,9 +7,10 @@ from typing import Any
 import torch
 from torch import nn
 
-from secondbatch.core.events import Layer
+from secondbatch.core.events.models import Layer
 from secondbatch.core.sites import Site, user_site
-from secondbatch.observe.context import Context, WeakIdMap
+from secondbatch.observe.context import Context
+from secondbatch.observe.values import WeakIdMap
 
 _DROPOUT = nn.modules.dropout._DropoutNd
 _NORM = nn.modules.batchnorm._NormBase

@@ -4,21 +4,57 @@ import os
 import threading
 from collections.abc import Callable
 
-from secondbatch.core.events import Event
+from secondbatch.core.events.run import Event, Shortened
+from secondbatch.observe.axes import AxisProbe
 from secondbatch.observe.backwards import BackwardProbe
-from secondbatch.observe.context import Context
+from secondbatch.observe.blends import BlendProbe
+from secondbatch.observe.checkpoints import CheckpointProbe
+from secondbatch.observe.clipping import ClippingProbe
+from secondbatch.observe.compiler import hide_from_compiler
+from secondbatch.observe.context import Context, Probe
+from secondbatch.observe.crashes import CrashProbe
+from secondbatch.observe.finite import FiniteProbe
 from secondbatch.observe.flow import FlowProbe
 from secondbatch.observe.forwards import ForwardProbe
 from secondbatch.observe.gradients import GradientProbe
+from secondbatch.observe.hoarding import HoardingProbe
 from secondbatch.observe.loaders import LoaderProbe
-from secondbatch.observe.logits import LogitsProbe
 from secondbatch.observe.modes import ModeProbe
 from secondbatch.observe.optimizers import OptimizerProbe
-from secondbatch.observe.parameters import Parameters
+from secondbatch.observe.padding import PaddingProbe
+from secondbatch.observe.pairs import PairsProbe
+from secondbatch.observe.parallel import ParallelProbe
+from secondbatch.observe.precision import PrecisionProbe
+from secondbatch.observe.rebuilds import RebuildProbe
 from secondbatch.observe.retention import RetentionProbe
+from secondbatch.observe.samples import SampleProbe
+from secondbatch.observe.schedulers import SchedulerProbe
+from secondbatch.observe.scores import ScoresProbe
+from secondbatch.observe.structure import StructureProbe
 from secondbatch.observe.tap import Tap
 
 Listener = Callable[[Event], None]
+Detach = Callable[[BaseException | None], str | None]  # takes what the watched code raised
+
+
+_PROBES: tuple[type[Probe], ...] = (
+    AxisProbe,
+    BlendProbe,
+    CheckpointProbe,
+    ClippingProbe,
+    CrashProbe,
+    FiniteProbe,
+    HoardingProbe,
+    PaddingProbe,
+    PairsProbe,
+    ParallelProbe,
+    PrecisionProbe,
+    RebuildProbe,
+    SampleProbe,
+    SchedulerProbe,
+    ScoresProbe,
+    StructureProbe,
+)
 
 
 class _Observer:
@@ -28,29 +64,26 @@ class _Observer:
         self.listeners: list[Listener] = []
         self.thread = threading.get_ident()
         self.context = context = Context(self._emit)
-        parameters = Parameters()
         tap, modes = Tap(context), ModeProbe(context)
         flow, retention = FlowProbe(context, tap), RetentionProbe(context, tap)
-        self.gradients = GradientProbe(context, parameters)
-        self.optimizers = OptimizerProbe(context, parameters, self.gradients)
-        self.forwards = ForwardProbe(context, parameters, tap, flow, modes)
-        backwards = BackwardProbe(
-            context, parameters, self.gradients, self.optimizers, self.forwards, flow, retention, tap
-        )
-        with context.probing():
-            for probe in (
-                tap,
-                modes,
-                flow,
-                retention,
-                self.gradients,
-                self.optimizers,
-                self.forwards,
-                backwards,
-            ):
+        self.gradients = gradients = GradientProbe(context)
+        self.optimizers = optimizers = OptimizerProbe(context, gradients)
+        self.forwards = forwards = ForwardProbe(context, tap, flow, modes)
+        backwards = BackwardProbe(context, gradients, optimizers, forwards, flow, retention, tap)
+        self._core = (tap, modes, retention, gradients, optimizers, forwards, backwards, LoaderProbe(context))
+        context.connect(flow)
+
+    def install(self) -> None:
+        with self.context.probing():
+            hide_from_compiler()
+            for part in self._core:
+                self.context.connect(part)
+                part.install()
+        for kind in _PROBES:
+            probe = kind(self.context)
+            self.context.connect(probe)
+            with probe.probing():
                 probe.install()
-            LoaderProbe(context).install()
-            LogitsProbe(context, tap).install()
 
     def _emit(self, event: Event) -> None:
         for listener in self.listeners:
@@ -60,23 +93,28 @@ class _Observer:
 _observer: _Observer | None = None
 
 
-def attach(listener: Listener, *, find_optimizers: bool = True) -> Callable[[], str | None]:
-    """Start sending events. The function returned stops them, and gives the cause if a probe failed."""
+def attach(listener: Listener, *, find_optimizers: bool = True) -> Detach:
+    """Start sending events. The function returned stops them, and gives the cause if the observer gave up."""
     global _observer
     observer = _observer = _observer or _Observer()
     if observer.thread != threading.get_ident():
         raise RuntimeError("secondbatch is already watching another thread; it can watch one at a time")
     observer.listeners.append(listener)
+    if len(observer.listeners) == 1:
+        observer.install()
+    observer.context.pacer.wake()
     observer.forwards.forget_routes()
     if find_optimizers:
         with observer.context.probing():
             observer.optimizers.announce_existing()
 
-    def detach() -> str | None:
+    def detach(error: BaseException | None) -> str | None:
         global _observer
         if observer.context.active:
             with observer.context.probing():
+                observer.context.pacer.wake()
                 observer.gradients.settle()
+                observer.context.tell("run_end", error)
         observer.listeners.remove(listener)
         if not observer.listeners:
             observer.context.active = False
@@ -89,8 +127,13 @@ def attach(listener: Listener, *, find_optimizers: bool = True) -> Callable[[], 
 
 def pass_cut_short() -> None:
     """The DataLoader pass in progress is about to be ended early."""
-    if _observer and _observer.context.loader_pass:
-        _observer.context.loader_pass.cut_short = True
+    if _observer and _observer.context.active:
+        context = _observer.context
+        # A validation loop within an epoch leaves no pass current.
+        if loader_pass := context.loader_pass or context.training_pass:
+            loader_pass.cut_short = True
+        with context.probing():
+            context.emit(Shortened())
 
 
 def _go_quiet_in_child() -> None:

@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
 
-from secondbatch.core.events import Optimizer, OptimizerSeen, Step
-from secondbatch.core.sites import Site, user_site
-from secondbatch.observe.context import Context, WeakIdMap
+from secondbatch.core.events.things import Optimizer
+from secondbatch.core.events.updates import OptimizerSeen, Step
+from secondbatch.core.sites import Site, stack_key, user_site
+from secondbatch.observe.context import Context
 from secondbatch.observe.gradients import GradientProbe, gradient_of
-from secondbatch.observe.parameters import Parameters
 
 
 def _tensors(optimizer: torch.optim.Optimizer) -> list[torch.Tensor]:
@@ -21,11 +21,11 @@ def _tensors(optimizer: torch.optim.Optimizer) -> list[torch.Tensor]:
 
 
 class OptimizerProbe:
-    def __init__(self, context: Context, parameters: Parameters, gradients: GradientProbe) -> None:
+    def __init__(self, context: Context, gradients: GradientProbe) -> None:
         self._context = context
-        self._parameters = parameters
+        self._parameters = context.parameters
         self._gradients = gradients
-        self._known: WeakIdMap[Optimizer] = WeakIdMap()
+        self._known = context.parameters.optimizers
         self._step_frame: FrameType | None = None
         self._backward_in_step = False
         self._steps_in_backward: list[tuple[Step, list[torch.Tensor]]] = []
@@ -51,12 +51,12 @@ class OptimizerProbe:
         for step, tensors in steps:
             self._gradients.forget_weights(tensors)
             self._context.emit(step)
-        self._context.updates += bool(steps)
+        self._context.pacer.updates += bool(steps)
 
     def _init(self, original: Callable[..., None], optimizer: Any, /, *args: Any, **kwargs: Any) -> None:
         original(optimizer, *args, **kwargs)
         with self._context.probing():
-            self._describe(optimizer, user_site())
+            self._context.tell("optimizer_built", optimizer, self._describe(optimizer, user_site()))
 
     def _describe(self, optimizer: torch.optim.Optimizer, site: Site | None, announce: bool = True) -> Optimizer:
         tensors = [tensor for tensor in _tensors(optimizer) if not torch.nn.parameter.is_lazy(tensor)]
@@ -80,33 +80,55 @@ class OptimizerProbe:
             self._step_frame, self._context.inside_step = None, False
 
     def _before_step(self, optimizer: torch.optim.Optimizer, args: object, kwargs: object) -> None:
-        if self._context.backward_depth or not self._context.watching():
+        context = self._context
+        if context.backward_depth or not context.watching():
             return
-        with self._context.probing():
+        if self._step_frame:
             self._forget_failed_step()
-            if self._step_frame is None:  # else this one is wrapped in another optimizer
+            if self._step_frame:  # this one is wrapped in another optimizer
+                return
+        frame, known = sys._getframe(1), self._known.get(optimizer)
+        context.pacer.notice(stack_key(frame))
+        if known is None or not known.steps:
+            context.pacer.wake()
+        if context.pacer.awake:
+            with context.probing():
                 self._describe(optimizer, None)
                 self._gradients.track([tensor for tensor in _tensors(optimizer) if tensor.requires_grad])
                 self._gradients.settle()
-                self._step_frame, self._context.inside_step = sys._getframe(1), True
-                self._backward_in_step = False
+        self._step_frame, context.inside_step, self._backward_in_step = frame, True, False
 
     def _after_step(self, optimizer: torch.optim.Optimizer, args: object, kwargs: object) -> None:
-        if torch.compiler.is_compiling() or not self._context.active:
+        context = self._context
+        if torch.compiler.is_compiling() or not context.active:
             return
-        in_backward = self._context.backward_depth > 0
-        if not in_backward and sys._getframe(1) is not self._step_frame:
+        if context.backward_depth:
+            if context.pacer.awake:
+                with context.probing():
+                    self._steps_in_backward.append(self._step_of(optimizer))
+            else:
+                context.pacer.steps_missed += 1
             return
-        with self._context.probing():
-            tensors = [tensor for tensor in _tensors(optimizer) if gradient_of(tensor) is not None]
-            step = Step(self._describe(optimizer, None), user_site(), tuple(map(self._parameters.of, tensors)))
-            if in_backward:
-                self._steps_in_backward.append((step, tensors))
-                return
-            self._step_frame, self._context.inside_step = None, False
-            if self._backward_in_step:  # the closure may have edited the gradients after its backward
-                self._gradients.forget_weights(tensors)
-                self._gradients.settle()
-            self._gradients.after_step(tensors)
-            self._context.updates += 1
-            self._context.emit(step)
+        if sys._getframe(1) is not self._step_frame:
+            return
+        self._step_frame, context.inside_step = None, False
+        with context.probing():
+            if context.pacer.awake:
+                step, tensors = self._step_of(optimizer)
+                if self._backward_in_step:  # the closure may have edited the gradients after its backward
+                    self._gradients.forget_weights(tensors)
+                    self._gradients.settle()
+                self._gradients.after_step(tensors)
+                context.emit(step)
+            elif known := self._known.get(optimizer):
+                known.steps += 1
+                context.pacer.steps_missed += 1
+            context.pacer.updates += 1
+            context.tell("step_end", optimizer, self._known.get(optimizer))
+        context.pacer.tick()
+
+    def _step_of(self, optimizer: torch.optim.Optimizer) -> tuple[Step, list[torch.Tensor]]:
+        tensors = [tensor for tensor in _tensors(optimizer) if gradient_of(tensor) is not None]
+        known = self._describe(optimizer, None)
+        known.steps += 1
+        return Step(known, user_site(), tuple(map(self._parameters.of, tensors))), tensors

@@ -1,13 +1,16 @@
-"""Names for the tensors that receive gradients."""
+"""The records that stand for tensors and optimizers in events."""
+
+from collections.abc import Sequence
 
 import torch
 
-from secondbatch.core.events import Model, Parameter
-from secondbatch.observe.context import WeakIdMap
+from secondbatch.core.events.things import Model, Optimizer, Parameter
+from secondbatch.observe.values import WeakIdMap
 
 
 class Parameters:
     def __init__(self) -> None:
+        self.optimizers: WeakIdMap[Optimizer] = WeakIdMap()
         self._known: WeakIdMap[Parameter] = WeakIdMap()
         self._named: WeakIdMap[bool] = WeakIdMap()
 
@@ -16,7 +19,13 @@ class Parameters:
         if parameter is None:
             name = f"a tensor of shape {tuple(tensor.shape)}"
             parameter = self._known[tensor] = Parameter(name, isinstance(tensor, torch.nn.Parameter))
+            parameter.was_loaded = getattr(tensor, "_is_hf_initialized", False)  # `from_pretrained` loads by hand
         return parameter
+
+    def owning(self, gradients: Sequence[torch.Tensor]) -> list[torch.Tensor]:
+        wanted = {id(gradient) for gradient in gradients}
+        read = torch._C.TensorBase.grad.__get__  # type: ignore[union-attr]
+        return [tensor for tensor, _ in self._known.items() if id(read(tensor)) in wanted]
 
     def describe(self, module: torch.nn.Module) -> Model:
         trainable, partly_frozen = [], False
@@ -28,4 +37,7 @@ class Parameters:
                 if not self._named.get(tensor):
                     self._named[tensor] = True
                     trainable[-1].name = name
-        return Model(type(module).__name__, frozenset(trainable), partly_frozen)
+        resting = (
+            self._known.get(t) for part in module.modules() if not part.training for t in part._parameters.values()
+        )
+        return Model(type(module).__name__, frozenset(trainable), partly_frozen, frozenset(filter(None, resting)))

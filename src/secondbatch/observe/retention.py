@@ -10,12 +10,14 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events import GraphsAlive, GraphSize
+from secondbatch.core.events.gradients import GraphsAlive
+from secondbatch.core.events.things import GraphSize
 from secondbatch.core.sites import Site, is_user_file, user_site
-from secondbatch.observe.context import Context, tensors_in
+from secondbatch.observe.context import Context
 from secondbatch.observe.flow import ADDITIONS
 from secondbatch.observe.graph import Graph, Node, size_of
 from secondbatch.observe.tap import Tap
+from secondbatch.observe.values import tensors_in
 
 _STEPS_TO_SUSPECT = 2
 _GRAPHS_TRACKED = 1000
@@ -48,8 +50,10 @@ class RetentionProbe:
         self._last_backward = 0  # node numbers below this are older than the last backward
 
     def install(self) -> None:
-        self._tap.before.append(self._operation)
         self._context.undo.callback(self._stop_search)
+
+    def at_pause(self) -> None:
+        self._stop_search()
 
     def backpropagated(self, site: Site, graph: Graph, landmarks: list[Node], next_node: int) -> None:
         """`landmarks` are the nodes of the loss and the model's outputs: what a loop might hold on to."""
@@ -65,10 +69,10 @@ class RetentionProbe:
         token = _Token()
         for node in landmarks:
             node.metadata.setdefault("secondbatch", token)
-        graphs.tokens.append((self._context.updates, weakref.ref(token)))
+        graphs.tokens.append((self._context.pacer.updates, weakref.ref(token)))
 
     def _earlier_steps(self, graphs: _Graphs) -> int:
-        return len(set(graphs.alive()) - {self._context.updates})
+        return len(set(graphs.alive()) - {self._context.pacer.updates})
 
     def _investigate(self, site: Site, graphs: _Graphs, graph: Graph) -> None:
         if graphs.most_steps < 6:
@@ -101,7 +105,7 @@ class RetentionProbe:
                 if self._is_old(tensors_in(holder[0])) and any(t.grad_fn for t in tensors_in(holder[-1])):
                     self._kept_at = user_site(frame)
 
-    def _operation(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: None) -> None:
+    def at_operation_start(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: None) -> None:
         joins = name in ADDITIONS or name in ("cat", "setitem")
         if joins and torch.is_grad_enabled() and self._is_old(tensors_in(args)):
             self._kept_at = user_site()

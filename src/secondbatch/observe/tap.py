@@ -1,29 +1,24 @@
 """A view of every tensor operation, opened for a few steps at a time because it is costly."""
 
-import functools
 import sys
 from collections.abc import Callable
-from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 
-from secondbatch.core.sites import RELAY_NAME
+from secondbatch.core.sites import relay_from
 from secondbatch.observe.context import Context
+from secondbatch.observe.graph import next_node_number
 
 _BACKWARDS_PER_OPENING = 3
 _OPERATIONS_PER_OPENING = 30_000
 _BACKWARD_FUNCTIONS = ("backward", "grad")
 
-Listener = Callable[[str, tuple[Any, ...], dict[str, Any], Any], None]
-
 
 class Tap(TorchFunctionMode):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.before: list[Listener] = []
-        self.after: list[Listener] = []
         self._context = context
         self._backwards_left = 0
         self._operations_left = 0
@@ -39,6 +34,15 @@ class Tap(TorchFunctionMode):
         # Scripts with no module reach no other point at which the mode can be pushed or popped.
         self._context.wrap(torch.Tensor, "backward", self._then_sync)
         self._context.undo.callback(self._close)
+        self._context.tap_is_open = lambda: self.is_open
+
+    def at_pause(self) -> None:
+        self._close()
+        self._context.history.forget_operations()
+
+    def at_resume(self, routine: bool) -> None:
+        if routine:
+            self.open()
 
     def open(self) -> None:
         self._backwards_left, self._operations_left = _BACKWARDS_PER_OPENING, _OPERATIONS_PER_OPENING
@@ -88,22 +92,24 @@ class Tap(TorchFunctionMode):
             return func(*args, **kwargs)
         name = _name_of(func)
         listening = self.is_open and name not in _BACKWARD_FUNCTIONS and self._context.watching()
+        caller = sys._getframe(1)
+        if caller.f_code.co_name == "handle_torch_function" and caller.f_back and caller.f_back.f_back:
+            caller = caller.f_back.f_back
         self._dispatching += 1
         try:
-            if listening:
-                self._operations_left -= 1
-                self._tell(self.before, name, args, kwargs, None)
-            result = _relay_from(sys._getframe(1))(func, args, kwargs)
-            if listening:
-                self._tell(self.after, name, args, kwargs, result)
+            if not listening:
+                return relay_from(caller)(func, args, kwargs)
+            self._operations_left -= 1
+            with self._context.probing():
+                self._context.tell("operation_start", name, args, kwargs, None)
+            first_node = next_node_number()
+            result = relay_from(caller)(func, args, kwargs)
+            with self._context.probing():
+                self._context.history.record(first_node, name)
+                self._context.tell("operation_end", name, args, kwargs, result)
             return result
         finally:
             self._dispatching -= 1
-
-    def _tell(self, listeners: list[Listener], name: str, args: Any, kwargs: Any, result: Any) -> None:
-        with self._context.probing():
-            for listener in listeners:
-                listener(name, args, kwargs, result)
 
 
 def _is_device_mode(mode: object) -> bool:
@@ -115,17 +121,5 @@ def _name_of(func: Any) -> str:
     name: str = getattr(func, "__name__", "")
     if name == "__get__":
         name = getattr(func.__self__, "__name__", "grad")
+        return ".grad" if name == "grad" else name  # as against `autograd.grad`
     return name.strip("_")
-
-
-def _relay_from(frame: FrameType) -> Callable[..., Any]:
-    """A caller that looks like the real one, so that PyTorch's warnings name the same line as ever."""
-    if frame.f_code.co_name == "handle_torch_function" and frame.f_back and frame.f_back.f_back:
-        frame = frame.f_back.f_back
-    return FunctionType(_relay_code(frame.f_code.co_filename, frame.f_lineno), frame.f_globals)
-
-
-@functools.lru_cache(maxsize=4096)
-def _relay_code(filename: str, line: int) -> CodeType:
-    code = (lambda func, args, kwargs: func(*args, **kwargs)).__code__
-    return code.replace(co_filename=filename, co_firstlineno=line, co_name=RELAY_NAME)

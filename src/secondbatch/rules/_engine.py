@@ -5,12 +5,14 @@ import functools
 import importlib
 import pkgutil
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from secondbatch.core.errors import UserError
-from secondbatch.core.events import Backward, Event, Forward
+from secondbatch.core.events.gradients import Backward
+from secondbatch.core.events.models import Forward
+from secondbatch.core.events.run import Event, ProbeFailed, Shortened
 from secondbatch.core.findings import Finding, NotChecked, Report
 from secondbatch.rules._evaluations import Evaluations
 from secondbatch.rules._rule import Rule
@@ -29,7 +31,7 @@ def all_rules() -> dict[str, type[Rule]]:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         if not module.name.startswith("_"):
             for value in vars(importlib.import_module(f"{__package__}.{module.name}")).values():
-                if isinstance(value, type) and issubclass(value, Rule) and value is not Rule:
+                if isinstance(value, type) and issubclass(value, Rule) and value.__module__.endswith(module.name):
                     rules[value.name] = value
     return dict(sorted(rules.items()))
 
@@ -46,6 +48,10 @@ def handler_name(event_type: type[Event]) -> str:
     return "on" + re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), event_type.__name__)
 
 
+def in_order(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda f: (_SEVERITY_ORDER[f.severity], f.file, f.line)))
+
+
 class Engine:
     def __init__(self) -> None:
         self._updates = Updates(self.send)
@@ -54,20 +60,28 @@ class Engine:
         self._handlers: dict[type[Event], list[tuple[object, Callable[[Any], None]]]] = {}
         self._failed: dict[str, str] = {}
         self._saw_model = False
+        self._shortened = False
+
+    def on_shortened(self, event: Shortened) -> None:
+        self._shortened = True
+
+    def on_probe_failed(self, event: ProbeFailed) -> None:
+        for rule in self._rules:
+            if any(hasattr(rule, handler_name(kind)) for kind in event.kinds):
+                self._failed.setdefault(rule.name, f"a fault in secondbatch ({event.reason})")
 
     def send(self, event: Event) -> None:
         handlers = self._handlers.get(type(event))
         if handlers is None:
             self._saw_model |= isinstance(event, Forward | Backward)
             name = handler_name(type(event))
-            owners = (self._updates, self._evaluations, *self._rules)
+            owners = (self, self._updates, self._evaluations, *self._rules)
             handlers = self._handlers[type(event)] = [(o, getattr(o, name)) for o in owners if hasattr(o, name)]
         for owner, handler in handlers:
             self._guarded(owner, handler, event)
 
     def finish(self, completed: bool, observer_failure: str | None = None) -> Report:
-        if observer_failure:
-            completed = False
+        completed = completed and not observer_failure and not self._shortened
         self._evaluations.finish()
         self._updates.finish(completed)
         for rule in self._rules:
@@ -80,13 +94,16 @@ class Engine:
                 reason = self._failed.get(rule.name) or (None if rule.findings else rule.undecided)
             if reason:
                 not_checked.append(NotChecked(rule.name, reason))
-        return Report(self._updates.steps, self._saw_model, self.findings(), tuple(not_checked))
+        facts = {
+            rule.name: facts for rule in self._rules if rule.name not in self._failed and (facts := rule.rank_facts())
+        }
+        return Report(self._updates.steps, self._saw_model, self.findings(), tuple(not_checked), rank_facts=facts)
 
     def findings(self) -> tuple[Finding, ...]:
         sound = [rule for rule in self._rules if rule.findings and rule.name not in self._failed]
         symptoms = {name for rule in sound for name in rule.explains}
         found = [finding for rule in sound if rule.name not in symptoms for finding in rule.findings.values()]
-        return tuple(sorted(found, key=lambda f: (_SEVERITY_ORDER[f.severity], f.file, f.line)))
+        return in_order(found)
 
     def _guarded(self, owner: object, call: Callable[[Any], None], argument: object) -> None:
         try:

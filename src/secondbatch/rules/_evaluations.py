@@ -4,18 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from secondbatch.core.events import (
-    Backward,
-    Event,
-    Forward,
-    GraphSize,
-    GraphUsed,
-    Model,
-    OptimizerSeen,
-    OutputUsed,
-    Route,
-    Use,
-)
+from secondbatch.core.events.gradients import Backward, GraphUsed
+from secondbatch.core.events.models import Forward, OutputUsed, Use
+from secondbatch.core.events.run import Event
+from secondbatch.core.events.things import GraphSize, Model, Route
+from secondbatch.core.events.updates import OptimizerSeen
 
 _DRAWS_TO_BE_SAMPLING = 3
 _ROUTES_KEPT = 4096
@@ -28,6 +21,7 @@ class Evaluation(Event):
     forward: Forward
     calls: int
     graph: GraphSize | None
+    is_scored: bool
     is_sampling: bool  # the same input went in again and again, or the spread of the outputs was taken
 
 
@@ -88,7 +82,9 @@ class Evaluations:
         for calls in self._routes.values():
             if self._is_evaluation(calls):
                 is_sampling = calls.is_sampling or Use.SPREAD in calls.uses
-                self._emit(Evaluation(calls.first, calls.count, calls.first.graph, is_sampling))
+                self._emit(
+                    Evaluation(calls.first, calls.count, calls.first.graph, Use.SCORED in calls.uses, is_sampling)
+                )
 
     def _is_evaluation(self, calls: _Calls) -> bool:
         route, uses = calls.first.route, calls.uses

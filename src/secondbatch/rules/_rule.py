@@ -3,8 +3,8 @@
 import dataclasses
 import inspect
 import sys
-from collections.abc import Iterable
-from typing import ClassVar
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar
 
 from secondbatch.core.findings import Finding, Note, Severity
 from secondbatch.core.sites import Site
@@ -38,7 +38,14 @@ class Rule:
         return f"## {cls.name} ({cls.severity})\n\n{cls.manual()}\n\n{closing}\n"
 
     def finish(self, completed: bool) -> None:
-        """The run is over; `completed` is False if it crashed or was interrupted."""
+        """The run is over; `completed` is False if it crashed, or was interrupted or shortened."""
+
+    def rank_facts(self) -> Any:
+        """JSON for `compare_ranks`, if this process was one of several."""
+        return None
+
+    def compare_ranks(self, facts: Sequence[Any]) -> None:
+        """Called on a new instance, with the facts of each rank that gave any."""
 
     def repeats(self, site: Site) -> bool:
         """Counts one more occurrence if this line has a finding already."""

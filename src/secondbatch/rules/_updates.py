@@ -5,16 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from secondbatch.core.events import (
-    Backward,
-    Event,
-    GradientsCleared,
-    GradientsEdited,
-    Optimizer,
-    Parameter,
-    Step,
-    WeightsEdited,
-)
+from secondbatch.core.events.gradients import Backward, GradientsCleared, GradientsEdited
+from secondbatch.core.events.run import Event, Paused, Resumed
+from secondbatch.core.events.things import Optimizer, Parameter
+from secondbatch.core.events.updates import Step, WeightsEdited
 from secondbatch.core.sites import Site
 
 _LONGEST_WINDOW = 2048
@@ -96,10 +90,24 @@ class Updates:
         self._backwards = 0
         self._optimizer_steps = 0
         self._hand_steps = 0
+        # After a pause, nothing is known of what is in `.grad` until each optimizer has stepped once.
+        self._caught_up: set[Optimizer | None] | None = None
 
     @property
     def steps(self) -> int:
         return self._optimizer_steps or self._hand_steps
+
+    def on_paused(self, event: Paused) -> None:
+        self._caught_up = set()
+        for gradient in self._gradients.values():
+            gradient.empty()
+            gradient.discards = []
+
+    def on_resumed(self, event: Resumed) -> None:
+        self._optimizer_steps += event.steps_missed
+        # Updates by hand are not seen during a pause, and are taken to have kept their pace.
+        self._hand_steps += round(event.backwards_missed * self._hand_steps / max(self._backwards, 1))
+        self._backwards += event.backwards_missed
 
     def on_backward(self, backward: Backward) -> None:
         self._backwards += 1
@@ -156,7 +164,7 @@ class Updates:
         self._apply(step.optimizer, step.site, step.with_gradient, step.optimizer.parameters)
 
     def finish(self, completed: bool) -> None:
-        if completed:
+        if completed and self._caught_up != set():
             waiting = [c for gradient in self._gradients.values() for c in gradient.fresh]
             waiting += [d.contribution for gradient in self._gradients.values() for d in gradient.discards]
             self._emit(NeverApplied(_in_order(c for c in waiting if c.applied_by is None)))
@@ -180,18 +188,20 @@ class Updates:
             for c in _in_order(discards)
             if c.applied_by is None and c.is_for_training and not c.moved_weights and c not in window
         ]
-        self._emit(
-            Update(
-                optimizer=optimizer,
-                site=site,
-                parameters=parameters,
-                window=window,
-                leftover=leftovers[0] if leftovers and not shared else None,
-                has_fresh_gradient=bool(window or shared) or any(gradient.edited for gradient in gradients),
-                factor=factors[0] if factors and len(set(factors)) == 1 else None,
-                discards=tuple(lost),
-            )
+        update = Update(
+            optimizer=optimizer,
+            site=site,
+            parameters=parameters,
+            window=window,
+            leftover=leftovers[0] if leftovers and not shared else None,
+            has_fresh_gradient=bool(window or shared) or any(gradient.edited for gradient in gradients),
+            factor=factors[0] if factors and len(set(factors)) == 1 else None,
+            discards=tuple(lost),
         )
+        if self._caught_up is None or optimizer in self._caught_up:
+            self._emit(update)
+        else:
+            self._caught_up.add(optimizer)
         applied = Applied(optimizer, site, parameters, self._backwards)
         for contribution in window:
             contribution.applied_by = applied

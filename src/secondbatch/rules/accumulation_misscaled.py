@@ -18,7 +18,7 @@ and for different losses that share one step.
 import math
 from dataclasses import dataclass
 
-from secondbatch.core.events import Backward
+from secondbatch.core.events.gradients import Backward
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
 from secondbatch.rules._updates import Update, micro_batches
@@ -62,6 +62,8 @@ class AccumulationMisscaled(Rule):
             return
         if len({backward.loader_pass for backward in passes if backward.loader_pass}) > 1:
             return  # a window that spans two epochs is another rule's
+        if passes[-1].loader_pass and passes[-1].loader_pass.cut_short:
+            return
         weight = scale * update.factor
         if weight > 0 and math.isfinite(weight):
             windows = self._windows.setdefault(passes[0].site, {})

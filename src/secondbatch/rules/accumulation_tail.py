@@ -16,7 +16,7 @@ training on an endless stream, where a window may span two passes over the data.
 import math
 from collections.abc import Sequence
 
-from secondbatch.core.events import Backward
+from secondbatch.core.events.gradients import Backward
 from secondbatch.core.prose import counted
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule

@@ -12,17 +12,10 @@ loss = data_loss + 0.01 * penalty  # not penalty.item(), and not torch.tensor(pe
 and for a backward pass that is split in two and completed later.
 """
 
-from secondbatch.core.events import (
-    Backward,
-    ConstantTerm,
-    Cut,
-    Forward,
-    LossWithoutWeights,
-    Model,
-    Optimizer,
-    OptimizerSeen,
-    Parameter,
-)
+from secondbatch.core.events.gradients import Backward, ConstantTerm, LossWithoutWeights
+from secondbatch.core.events.models import Forward
+from secondbatch.core.events.things import Cut, Model, Optimizer, Parameter
+from secondbatch.core.events.updates import OptimizerSeen
 from secondbatch.core.prose import counted
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
@@ -60,6 +53,8 @@ class BrokenGraph(Rule):
         self._reached.update(parameter for parameter in backward.parameters if parameter.is_weight)
 
     def on_loss_without_weights(self, event: LossWithoutWeights) -> None:
+        if event.gradient_at:
+            return  # penalty-without-create-graph's
         if event.raised:
             self._report_loss(event, "The loss does not require grad, so backward() raised.", 1)
         elif self._last_model:
@@ -68,7 +63,7 @@ class BrokenGraph(Rule):
 
     def on_constant_term(self, term: ConstantTerm) -> None:
         first = self._first_terms.setdefault(term.site, term)
-        if first.value != term.value:  # a true constant harms nothing
+        if first.value != term.value and not term.gradient_at:  # a true constant harms nothing
             self.report(
                 term.cut.site,
                 "a term of the loss is cut off from the parameters",

@@ -11,7 +11,7 @@ outputs = model(x)  # not model.forward(x)
 **Stays quiet** for `super().forward(x)`, and for any `forward` that is called from within a module's own call.
 """
 
-from secondbatch.core.events import DirectForward
+from secondbatch.core.events.models import DirectForward
 from secondbatch.core.prose import counted
 from secondbatch.rules._rule import Rule
 

@@ -15,7 +15,7 @@ probabilities used as targets.
 
 import math
 
-from secondbatch.core.events import ProbabilitiesAsLogits
+from secondbatch.core.events.losses import ScoresUsed
 from secondbatch.rules._rule import Rule
 
 
@@ -31,10 +31,12 @@ class DoubleSoftmax(Rule):
         "gradients shrink through both softmaxes. Accuracy may still climb, which hides it."
     )
 
-    def on_probabilities_as_logits(self, event: ProbabilitiesAsLogits) -> None:
+    def on_scores_used(self, event: ScoresUsed) -> None:
+        if event.operation not in ("cross_entropy", "log_softmax") or not event.are_probabilities or event.classes < 2:
+            return
         floor = math.log(1 + (event.classes - 1) / math.e)
         self.report(
-            event.softmax_at or event.site,
+            event.origin_at or event.site,
             f"probabilities are passed to {event.operation}, which applies softmax again",
             f"Its input, of shape {event.shape}, lay between {event.smallest:.3g} and {event.largest:.3g} and summed "
             f"to 1 over the classes. With {event.classes} classes, cross-entropy can never fall below {floor:.3f}.",

@@ -14,7 +14,7 @@ The check counts the graphs that are really still in memory.
 such as the best loss so far.
 """
 
-from secondbatch.core.events import GraphsAlive
+from secondbatch.core.events.gradients import GraphsAlive
 from secondbatch.core.prose import sized
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule

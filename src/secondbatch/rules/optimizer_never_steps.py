@@ -16,7 +16,9 @@ do step, it is a warning: the run may simply have ended before this one's turn.
 import math
 from collections import Counter
 
-from secondbatch.core.events import Backward, Optimizer, OptimizerSeen, Parameter, Step, WeightsEdited
+from secondbatch.core.events.gradients import Backward
+from secondbatch.core.events.things import Optimizer, Parameter
+from secondbatch.core.events.updates import OptimizerSeen, Step, WeightsEdited
 from secondbatch.core.prose import counted, listed
 from secondbatch.rules._rule import Rule
 
@@ -64,6 +66,8 @@ class OptimizerNeverSteps(Rule):
             fed = [parameter for parameter in self._passes if parameter in optimizer.parameters]
             if not fed or not self._updated.isdisjoint(optimizer.parameters):
                 continue
+            if optimizer.scaler_steps or any(parameter.has_moved for parameter in fed):
+                continue  # its steps were declined, or compiled out of sight
             passes, backward = self._passes[fed[0]], self._latest[fed[0]]
             if passes < (2 if completed else _PASSES_WHEN_CUT_SHORT):
                 self.undecided = "the run ended before a step was surely due"

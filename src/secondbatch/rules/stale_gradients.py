@@ -17,7 +17,7 @@ discriminator. Those gradients have to be cleared too, after that loss and befor
 and wherever: before the forward pass, just before backward, or just after the step.
 """
 
-from secondbatch.core.events import Backward
+from secondbatch.core.events.gradients import Backward
 from secondbatch.core.prose import counted
 from secondbatch.rules._rule import Rule
 from secondbatch.rules._updates import Contribution, Update

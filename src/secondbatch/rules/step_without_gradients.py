@@ -16,7 +16,9 @@ warm-up step, and for a step that has nothing to do because its branch of the mo
 
 from dataclasses import dataclass
 
-from secondbatch.core.events import Backward, Forward, Optimizer
+from secondbatch.core.events.gradients import Backward
+from secondbatch.core.events.models import Forward
+from secondbatch.core.events.things import Optimizer
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
 from secondbatch.rules._updates import Update

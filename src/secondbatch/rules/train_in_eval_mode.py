@@ -18,7 +18,8 @@ eval mode from the start, since some fine-tuning recipes do that on purpose.
 critic that no step updates, and for a model with no layer that depends on the mode.
 """
 
-from secondbatch.core.events import Backward, Forward, Layer
+from secondbatch.core.events.gradients import Backward
+from secondbatch.core.events.models import Forward, Layer
 from secondbatch.core.prose import listed
 from secondbatch.rules._rule import Rule
 from secondbatch.rules._updates import Update

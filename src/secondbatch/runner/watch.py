@@ -12,7 +12,7 @@ class Watch:
 
     def __init__(self) -> None:
         self._engine = Engine()
-        self._detach: Callable[[], str | None] | None = None
+        self._detach: Callable[[BaseException | None], str | None] | None = None
         self._report: Report | None = None
 
     def __enter__(self) -> Self:
@@ -43,5 +43,5 @@ class Watch:
     def _stop(self, completed: bool, error: BaseException | None = None) -> Report:
         """`error` is what the watched code raised, if it did."""
         if self._report is None:
-            self._report = self._engine.finish(completed, self._detach() if self._detach else None)
+            self._report = self._engine.finish(completed, self._detach(error) if self._detach else None)
         return self._report

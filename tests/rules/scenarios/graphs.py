@@ -32,3 +32,23 @@ for x, y in loader:
 for x, y in loader:
     scores = model(x)
     descend(opt, F.cross_entropy(scores + (scores.round() - scores).detach(), y))
+# %% R1 penalty without create_graph
+for x, y in loader:
+    scores = model(x.requires_grad_())
+    (slope,) = torch.autograd.grad(scores.sum(), x, retain_graph=True)  # <- penalty-without-create-graph
+    descend(opt, F.cross_entropy(scores, y) + 5 * slope.square().sum(1).mean())
+# %% penalty on the grad attribute
+for x, y in loader:
+    model(x.requires_grad_()).sum().backward(inputs=[x])
+    penalty = x.grad.norm()  # <- penalty-without-create-graph
+    descend(opt, F.cross_entropy(model(x.detach()), y) + penalty)
+# %% penalty with a backward of its own # raises
+x = X.clone().requires_grad_()
+(slope,) = torch.autograd.grad(model(x).sum(), x)  # <- penalty-without-create-graph
+slope.norm().backward()
+# %% gradient norm that weights a loss
+for x, y in loader:
+    scores = model(x)
+    first, second = F.cross_entropy(scores, y), scores.pow(2).mean()
+    sizes = [torch.autograd.grad(loss, model[2].weight, retain_graph=True)[0].norm() for loss in (first, second)]
+    descend(opt, first + (sizes[0] / sizes[1]).clamp(0, 1) * second)

@@ -34,3 +34,35 @@ class Scaled(nn.Linear):
     def forward(self, x):
         return 2 * super().forward(x)
 accuracy(fit(Scaled(6, 3)))
+# %% dropout built in forward
+class Net(nn.Linear):
+    def forward(self, x):
+        return super().forward(nn.Dropout(0.2)(x))  # <- dropout-ignores-eval
+accuracy(fit(Net(6, 3)))
+# %% attention dropout that is always on
+class Net(nn.Linear):
+    def forward(self, x):
+        x = x[..., None]
+        x = F.scaled_dot_product_attention(x, x, x, dropout_p=0.1)  # <- dropout-ignores-eval
+        return super().forward(x[..., 0])
+accuracy(fit(Net(6, 3)))
+# %% functional dropout with its flag
+class Net(nn.Linear):
+    def forward(self, x):
+        return super().forward(F.dropout(x, 0.2, self.training))
+accuracy(fit(Net(6, 3)))
+# %% functional dropout for Monte Carlo draws
+class Net(nn.Linear):
+    def forward(self, x):
+        return super().forward(F.dropout(x, 0.2, training=True))
+model = fit(Net(6, 3)).eval()
+with torch.no_grad():
+    print(torch.stack([model(VX) for _ in range(8)]).std(0).tolist())
+# %% every output kept
+model = nn.Linear(6, 2**16).eval()
+with torch.no_grad():
+    outputs = [model(X[:16] + shift).detach() for shift in range(8)]  # <- outputs-hoarded
+# %% every output moved, then kept
+model = nn.Linear(6, 2**16).eval()
+with torch.no_grad():
+    outputs = [model(X[:16] + shift).cpu() for shift in range(8)]

@@ -113,3 +113,69 @@ for x, y in loader:
     opt.step()
     for p in model.parameters():
         p.grad.data.zero_()
+# %% Adam built for each batch
+for x, y in loader:
+    opt = Adam(model.parameters())  # <- optimizer-recreated
+    descend(opt, F.cross_entropy(model(x), y))
+# %% momentum rebuilt to lower the rate
+for epoch in range(3):
+    fit(model, SGD(model.parameters(), lr=0.1 / (epoch + 1), momentum=0.9))  # <- optimizer-recreated
+# %% plain SGD rebuilt
+for epoch in range(4):
+    fit(model, SGD(model.parameters(), lr=0.1))
+# %% a new optimizer for each fold
+start = copy.deepcopy(model.state_dict())
+for fold in range(4):
+    model.load_state_dict(start)
+    fit(model, Adam(model.parameters()))
+# %% a new optimizer for each stage
+for stage in range(3):
+    fit(model, Adam(model.parameters()), epochs=2)
+# %% clipped before backward
+for x, y in loader:
+    opt.zero_grad()
+    loss = F.cross_entropy(model(x), y)
+    nn.utils.clip_grad_norm_(model.parameters(), 1.0)  # <- clip-misplaced
+    loss.backward()
+    opt.step()
+# %% clipped by value after the step
+for x, y in loader:
+    descend(opt, F.cross_entropy(model(x), y))
+    nn.utils.clip_grad_value_(model.parameters(), 0.01)  # <- clip-misplaced
+# %% clipped by value in time, and the norm logged afterwards
+for x, y in loader:
+    opt.zero_grad()
+    F.cross_entropy(model(x), y).backward()
+    nn.utils.clip_grad_value_(model.parameters(), 0.01)
+    opt.step()
+    nn.utils.clip_grad_norm_(model.parameters(), math.inf)
+# %% generator shared by the optimizer and clipping
+parameters = model.parameters()
+opt = Adam(parameters)
+for x, y in loader:
+    opt.zero_grad()
+    F.cross_entropy(model(x), y).backward()
+    nn.utils.clip_grad_norm_(parameters, 1.0)  # <- exhausted-parameter-iterator
+    opt.step()
+# %% chain used for clipping more than once
+parameters = itertools.chain(model[0].parameters(), model[2].parameters())
+for x, y in loader:
+    opt.zero_grad()
+    F.cross_entropy(model(x), y).backward()
+    nn.utils.clip_grad_norm_(parameters, 1.0)  # <- exhausted-parameter-iterator
+    opt.step()
+# %% filter counted before the optimizer gets it # raises
+parameters = filter(lambda p: p.requires_grad, model.parameters())
+print(sum(p.numel() for p in parameters))
+Adam(parameters)  # <- exhausted-parameter-iterator
+# %% parameter group emptied by a membership test
+head = model[2].parameters()
+ids = {id(p) for p in head}
+fit(model, Adam([{"params": [p for p in model.parameters() if id(p) not in ids]}, {"params": head}]))  # <- exhausted-parameter-iterator
+# %% fresh filters and chains
+opt = Adam(itertools.chain(filter(lambda p: p.requires_grad, model[0].parameters()), model[2].parameters()))
+for x, y in loader:
+    opt.zero_grad()
+    F.cross_entropy(model(x), y).backward()
+    nn.utils.clip_grad_norm_((p for p in model.parameters() if p.grad is not None), 1.0)
+    opt.step()

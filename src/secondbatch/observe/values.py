@@ -1,0 +1,73 @@
+"""Finding, keying and reading tensors without keeping them alive."""
+
+import math
+import weakref
+from collections.abc import Iterator
+from typing import Any, Generic, TypeGuard, TypeVar
+
+import torch
+
+_Value = TypeVar("_Value")
+
+
+class WeakIdMap(Generic[_Value]):
+    """Keyed by identity, since tensors and some modules redefine `==`; keeps no key alive."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int, tuple[weakref.ref[Any], _Value]] = {}
+
+    def get(self, key: object) -> _Value | None:
+        entry = self._entries.get(id(key))
+        return entry[1] if entry else None
+
+    def __setitem__(self, key: object, value: _Value) -> None:
+        identity, entries = id(key), self._entries
+        entries[identity] = (weakref.ref(key, lambda _: entries.pop(identity, None)), value)
+
+    def pop(self, key: object) -> None:
+        self._entries.pop(id(key), None)
+
+    def items(self) -> Iterator[tuple[Any, _Value]]:
+        for reference, value in list(self._entries.values()):
+            if (key := reference()) is not None:
+                yield key, value
+
+    def clear(self) -> None:
+        self._entries.clear()
+
+
+def tensors_in(value: object, depth: int = 3) -> list[torch.Tensor]:
+    """The tensors in a value, looking inside the containers that models take and return."""
+    if isinstance(value, torch.Tensor):
+        return [value]
+    if depth == 0:
+        return []
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or (len(value) > 64 and isinstance(value[0], int | float | str)):
+        return []
+    return [tensor for part in value for tensor in tensors_in(part, depth - 1)]
+
+
+def is_readable(value: object) -> TypeGuard[torch.Tensor]:
+    """An ordinary dense tensor with real numbers in it."""
+    if not isinstance(value, torch.Tensor) or type(value) not in (torch.Tensor, torch.nn.Parameter):
+        return False
+    unusual = value.is_meta or value.is_nested or value.is_quantized or value.is_complex()
+    return value.layout == torch.strided and not unusual and value.numel() > 0
+
+
+def is_finite(tensor: torch.Tensor) -> bool:
+    if not is_readable(tensor) or not tensor.is_floating_point() or tensor.element_size() < 2:
+        return True
+    values = tensor.detach()
+    return math.isfinite(values.sum()) or bool(values.isfinite().all())
+
+
+def address(tensor: torch.Tensor) -> int:
+    """Equal for tensors that share memory."""
+    return tensor.untyped_storage().data_ptr()
+
+
+def argument(args: tuple[Any, ...], kwargs: dict[str, Any], position: int, name: str, default: Any = None) -> Any:
+    return args[position] if len(args) > position else kwargs.get(name, default)

@@ -1,0 +1,96 @@
+"""Gradients are clipped before backward, or after the step.
+
+Clipping rescales what is in `.grad` at that moment. Before `backward()` there is nothing there yet; after `step()`
+it has been used already.
+
+```python
+loss.backward()
+torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)  # between the two
+optimizer.step()
+```
+
+**Stays quiet** when the same parameters are also clipped in the right place, and when the limit is so large that
+the call only measures the norm.
+"""
+
+from dataclasses import dataclass
+
+from secondbatch.core.events.gradients import Backward, Clipped, GradientsCleared, GradientsEdited
+from secondbatch.core.events.run import Paused
+from secondbatch.core.events.things import Parameter
+from secondbatch.core.sites import Site
+from secondbatch.rules._rule import Rule
+from secondbatch.rules._updates import Update
+
+_ONLY_MEASURES = 1e4
+
+
+@dataclass(slots=True)
+class _Idle:
+    """The calls on one line that had nothing new to clip, and the steps that went unclipped."""
+
+    first: Clipped
+    calls: int = 0
+    steps: int = 0
+    largest: float = 0.0
+    step_site: Site | None = None
+
+
+class ClipMisplaced(Rule):
+    name = "clip-misplaced"
+    severity = "error"
+    consequence = "No update is ever clipped, so one large gradient can still throw the weights off."
+    fix = "Clip after backward() and before step()."
+    question = "At the moment you clip, what is in .grad, and who reads it next?"
+    answer = (
+        "Clipping edits .grad in place, so it only matters between the backward that fills it and the step that "
+        "reads it. Here it runs when the gradients are missing or already used, and every step takes them "
+        "unclipped."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._fresh: set[Parameter] = set()
+        self._clipped_in_time: set[Parameter] = set()
+        self._idle: dict[Site, _Idle] = {}
+        self._is_lost = False  # after a pause, until a step
+
+    def on_paused(self, event: Paused) -> None:
+        self._is_lost = True
+
+    def on_backward(self, backward: Backward) -> None:
+        self._fresh.update(parameter for parameter in backward.parameters if parameter.is_weight)
+
+    def on_gradients_edited(self, edit: GradientsEdited) -> None:
+        if edit.replaced and not edit.by_clipping:
+            self._fresh.update(edit.parameters)
+
+    def on_gradients_cleared(self, cleared: GradientsCleared) -> None:
+        self._fresh.difference_update(cleared.parameters)
+
+    def on_clipped(self, clip: Clipped) -> None:
+        if not self._fresh.isdisjoint(clip.parameters):
+            self._clipped_in_time.update(clip.parameters)
+        elif clip.limit < _ONLY_MEASURES and clip.parameters and not self._is_lost:
+            self._idle.setdefault(clip.site, _Idle(clip)).calls += 1
+
+    def on_update(self, update: Update) -> None:
+        self._is_lost = False
+        self._fresh.difference_update(update.parameters)
+        for idle in self._idle.values() if update.window else ():
+            if not set(idle.first.parameters).isdisjoint(update.parameters):
+                idle.steps, idle.step_site = idle.steps + 1, update.site
+                idle.largest = max(idle.largest, update.window[-1].backward.norm)
+
+    def finish(self, completed: bool) -> None:
+        for site, idle in self._idle.items():
+            if idle.calls > 1 and idle.steps and self._clipped_in_time.isdisjoint(idle.first.parameters):
+                found = "gradients that a step had already used" if idle.first.norm else "no new gradient"
+                self.report(
+                    site,
+                    "clipping does not come between backward() and step()",
+                    f"All {idle.calls} calls found {found}. The limit is {idle.first.limit:g}, and the steps "
+                    f"applied gradients of norm up to {idle.largest:.4g}.",
+                    count=idle.calls,
+                    notes=[(idle.step_site, "this step is not clipped")],
+                )

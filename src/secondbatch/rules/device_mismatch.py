@@ -1,0 +1,38 @@
+"""An operation gets tensors that are on different devices.
+
+`model.to(device)` moves parameters and buffers, and nothing else. `tensor.to(device)` returns a new tensor.
+
+```python
+x, y = x.to(device), y.to(device)
+self.register_buffer("table", table)  # so that it moves with the model
+```
+"""
+
+from secondbatch.core.events.run import TensorFacts
+from secondbatch.rules._crashes import CrashRule
+
+
+class DeviceMismatch(CrashRule):
+    name = "device-mismatch"
+    severity = "error"
+    consequence = "The script stops here."
+    fix = (
+        "Move each batch to the model's device, register constant tensors as buffers, and create new ones with "
+        "device=x.device."
+    )
+    question = "Which tensors does model.to(device) move, and which does it leave?"
+    answer = (
+        "It moves registered parameters and buffers, in place. Batches, plain tensor attributes and tensors created "
+        "in forward stay where they were made, and Tensor.to returns a copy that has to be assigned. PyTorch never "
+        "copies between devices by itself."
+    )
+    explains = ("dtype-mismatch", "shape-mismatch")
+    message = "tensors are on different devices"
+    pattern = (
+        r"on the same device|not on the expected device|device type tensor to numpy|copy out of meta tensor"
+        r"|called on meta tensors|but expected .* to be on|has not been allocated on"
+        r"|Input type \((torch\.cuda\.|MPS).*\(torch\.[A-Z]|Input type \(torch\.[A-Z].*\((torch\.cuda\.|MPS)"
+    )
+
+    def describe(self, tensor: TensorFacts) -> str:
+        return f"on {tensor.device}"

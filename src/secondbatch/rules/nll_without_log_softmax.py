@@ -1,0 +1,52 @@
+"""`NLLLoss` gets something other than log-probabilities.
+
+It only picks the target's entry and negates it. Given raw scores, the loss falls without limit as they grow; given
+probabilities, it is no longer a likelihood.
+
+```python
+loss = F.nll_loss(F.log_softmax(logits, dim=1), y)  # or F.cross_entropy(logits, y)
+```
+
+**Stays quiet** for log-probabilities that have been reweighted, as in a focal loss, and when the call only picks
+out entries (`reduction="none"`, or beside a `logsumexp`).
+"""
+
+from secondbatch.core.events.losses import ScoresUsed
+from secondbatch.core.sites import Site
+from secondbatch.rules._rule import Rule
+
+
+class NllWithoutLogSoftmax(Rule):
+    name = "nll-without-log-softmax"
+    severity = "error"
+    consequence = "The loss is not a log-likelihood. It goes negative, and with raw scores the weights just grow."
+    fix = "Apply log_softmax over the classes first, or use cross-entropy on the raw logits."
+    question = "Can your loss go below zero? What does NLLLoss do to its input?"
+    answer = (
+        "It only picks the target class's entry and negates it, trusting it to be a log-probability. Nothing here "
+        "normalises the scores or takes their log, so the loss goes negative and can be lowered without classifying "
+        "better. Use log_softmax, or cross-entropy."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._suspects: dict[Site, ScoresUsed] = {}
+        self._normalised: set[int] = set()
+
+    def on_scores_used(self, event: ScoresUsed) -> None:
+        if event.operation == "logsumexp":
+            self._normalised.add(event.shape[-1])
+        elif event.operation == "nll_loss" and event.is_reduced and event.largest > 0.01:
+            self._suspects.setdefault(event.site, event)
+
+    def finish(self, completed: bool) -> None:
+        for event in self._suspects.values():
+            if event.classes not in self._normalised and not event.are_log_probabilities:
+                self.report(
+                    event.site,
+                    f"nll_loss is given {'probabilities' if event.are_probabilities else 'raw scores'}",
+                    f"Its input, of shape {event.shape}, lay between {event.smallest:.3g} and {event.largest:.3g}. "
+                    f"A log-probability is never above 0.",
+                    notes=[(event.origin_at, "the input is made here")],
+                )
+                return  # evaluation repeats the same mistake

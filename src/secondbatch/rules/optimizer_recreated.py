@@ -1,0 +1,59 @@
+"""A stateful optimizer is rebuilt over the same parameters, again and again.
+
+Adam's moment estimates and SGD's momentum live in the optimizer object. A new one starts from nothing, so building
+it inside the loop, or in a function that is called for each epoch, throws that history away each time.
+
+```python
+optimizer = torch.optim.Adam(model.parameters())  # once, before the loop
+for epoch in range(epochs):
+    train_one_epoch(model, optimizer)
+```
+
+**Stays quiet** for optimizers with no state, when the weights were reset or averaged in between (cross-validation,
+federated rounds), when the old state is loaded back, and for stages that each last several epochs.
+"""
+
+from collections import Counter
+
+from secondbatch.core.events.updates import OptimizerRebuilt
+from secondbatch.core.prose import counted, listed
+from secondbatch.core.sites import Site
+from secondbatch.rules._rule import Rule
+
+
+class OptimizerRecreated(Rule):
+    name = "optimizer-recreated"
+    severity = "warning"
+    consequence = (
+        "Momentum and the moment estimates restart from zero each time, so the first steps after it are too large "
+        "or too noisy."
+    )
+    fix = (
+        "Build the optimizer once and pass it in. To change the learning rate, use a scheduler or edit "
+        "param_groups. If you want restarts, ignore this."
+    )
+    question = "What does your optimizer remember from one step to the next, and how long does that memory last here?"
+    answer = (
+        "Adam keeps running averages of the gradient and its square for each parameter, and SGD keeps a momentum "
+        "buffer. They live in the optimizer object, and this code builds a new one again and again, so they keep "
+        "restarting from zero. Build it once, outside the loop."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rebuilds: Counter[Site] = Counter()
+
+    def on_optimizer_rebuilt(self, event: OptimizerRebuilt) -> None:
+        site, earlier = event.optimizer.created_at, event.predecessor
+        if site is None or site != earlier.created_at or event.passes_lived > 1:
+            return
+        self._rebuilds[site] += 1
+        # The first event is the third optimizer. With a new learning rate each time, a few are a staged schedule.
+        if self._rebuilds[site] >= (1 if event.same_settings or event.passes_lived else 3):
+            self.report(
+                site,
+                f"{event.optimizer.name} is rebuilt over the same parameters",
+                f"This line built {self._rebuilds[site] + 2} optimizers in a row for the same "
+                f"{counted(len(earlier.parameters), 'parameter')}. The last to be replaced had taken "
+                f"{counted(earlier.steps, 'step')}, and its {listed(event.state)} went with it.",
+            )

@@ -1,0 +1,29 @@
+"""A whole model is pickled.
+
+A pickle does not hold the class, only its import path. It stops loading when the code is moved or renamed, and it
+needs `weights_only=False`.
+
+```python
+torch.save(model.state_dict(), path)
+```
+"""
+
+from secondbatch.core.events.checkpoints import ModelPickled
+from secondbatch.rules._rule import Rule
+
+
+class PickledModel(Rule):
+    name = "pickled-model"
+    severity = "advice"
+    consequence = "The file is tied to today's source layout, and can only be loaded by full unpickling."
+    fix = "Save model.state_dict(), and load it into a freshly built model."
+    question = "What do you need in order to load this file a year from now?"
+    answer = (
+        "The same class at the same import path, since pickle stores only a reference to it, and "
+        "weights_only=False, which can run arbitrary code. A state_dict is just names and tensors: it loads safely "
+        "into any model with matching keys."
+    )
+
+    def on_model_pickled(self, event: ModelPickled) -> None:
+        evidence = f"torch.save was given a {event.class_name} object with {event.weight_count:,} weights."
+        self.report(event.site, "the whole model object is saved", evidence)

@@ -1,0 +1,205 @@
+"""A scheduler steps before the optimizer, at the wrong cadence, or never.
+
+A scheduler counts calls of its `step()`, and knows nothing of batches or epochs. Its settings have to be in the
+unit in which it is stepped.
+
+```python
+scheduler = OneCycleLR(optimizer, 0.1, total_steps=epochs * len(loader))
+for x, y in loader:
+    ...
+    optimizer.step()
+    scheduler.step()  # after the optimizer, and for each batch, since total_steps counts batches
+```
+
+The cadence is called wrong only when the run bears it out: a schedule as long as the run's batches that moves once
+an epoch, one as long as its epochs that moves on each batch, or a rate that has all but vanished early on.
+
+**Stays quiet** when a gradient scaler skipped the first steps, when a resumed run winds the scheduler forward, for
+a schedule that is simply longer than the run, and for one that waits its turn behind another.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from secondbatch.core.events.data import PassStarted
+from secondbatch.core.events.run import Crashed, Shortened
+from secondbatch.core.events.things import Optimizer, Pass, Scheduler
+from secondbatch.core.events.updates import SchedulerSeen, SchedulerStep
+from secondbatch.core.prose import counted
+from secondbatch.core.sites import Site
+from secondbatch.rules._rule import Rule
+
+_SCHEDULERS_KEPT = 64
+_VANISHED = 1e-3
+
+_Verdict = tuple[str, str] | None
+
+
+@dataclass(slots=True)
+class _Course:
+    """How one optimizer's schedule went."""
+
+    scheduler: Scheduler
+    steps_before: int  # the optimizer's, when the scheduler was built
+    scaler_steps_before: int
+    is_alone: bool = True
+    site: Site | None = None
+    early_site: Site | None = None
+    steps: int = 0
+    between_updates: int = 0  # steps that followed a backward and no update
+    told_position: bool = False
+    passes: int = 0  # in which it stepped
+    passes_begun: int = 0
+    pass_length: int = 0
+    peak_rate: float = 0.0
+    final_rate: float = 0.0
+    below: dict[float, int] = field(default_factory=dict)  # the step since which it has been under each share
+    last: tuple[int, int, Pass | None] = (-1, -1, None)  # updates, backward passes and loader pass at its last step
+
+    @property
+    def updates(self) -> int:
+        optimizer = self.scheduler.optimizer
+        return max(optimizer.steps - self.steps_before, optimizer.scaler_steps - self.scaler_steps_before)
+
+    def follow(self, step: SchedulerStep) -> None:
+        updates, (updates_then, backwards_then, pass_then) = self.updates, self.last
+        self.last, self.site = (updates, step.backwards, step.last_pass), step.site
+        self.told_position |= step.told_position
+        is_plateau = step.scheduler.name == "ReduceLROnPlateau"
+        if not (updates or self.steps_before or step.told_position or is_plateau):
+            self.early_site = step.site
+        if step.backwards == backwards_then:
+            return  # wound forward, or stepped once for each process
+        self.steps += 1
+        self.between_updates += updates == updates_then
+        if step.last_pass and step.last_pass is not pass_then:
+            self.passes, self.pass_length = self.passes + 1, step.last_pass.length or 0
+        if step.rate is not None:
+            self.final_rate, self.peak_rate = step.rate, max(self.peak_rate, step.rate, step.scheduler.first_rate)
+            for share in (_VANISHED, _VANISHED**2):
+                if step.rate < share * self.peak_rate and not is_plateau:
+                    self.below.setdefault(share, self.steps)
+                else:
+                    self.below.pop(share, None)
+
+
+class SchedulerMisstepped(Rule):
+    name = "scheduler-misstepped"
+    severity = "warning"
+    consequence = "The learning rate does not follow the schedule that was configured."
+    fix = (
+        "Call scheduler.step() after optimizer.step(), once for each of the units that its settings count. If this "
+        "schedule is what you meant, ignore this."
+    )
+    question = "Sketch your learning rate over this run. What moves it along, and how often?"
+    answer = (
+        "Only scheduler.step() moves it, by one position for each call, and the scheduler cannot tell a batch from "
+        "an epoch. It has to come after optimizer.step(), and as often as its settings assume: per batch for a "
+        "schedule sized in batches, per epoch for one sized in epochs."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._courses: dict[Optimizer, _Course] = {}
+        self._last_pass: Pass | None = None
+        self._was_shortened = False
+
+    def on_shortened(self, event: Shortened) -> None:
+        self._was_shortened = True
+
+    def on_scheduler_seen(self, event: SchedulerSeen) -> None:
+        optimizer = event.scheduler.optimizer
+        if optimizer in self._courses:  # with several, none of their settings speaks for the whole
+            self._courses[optimizer].scheduler, self._courses[optimizer].is_alone = event.scheduler, False
+        elif len(self._courses) < _SCHEDULERS_KEPT:
+            self._courses[optimizer] = _Course(event.scheduler, optimizer.steps, optimizer.scaler_steps)
+
+    def on_pass_started(self, event: PassStarted) -> None:
+        for course in self._courses.values():
+            course.passes_begun += bool(self._last_pass and self._last_pass.backwards and course.updates)
+        self._last_pass = event.loader_pass
+
+    def on_scheduler_step(self, step: SchedulerStep) -> None:
+        if course := self._courses.get(step.scheduler.optimizer):
+            course.follow(step)
+
+    def on_crashed(self, crash: Crashed) -> None:
+        if overrun := re.search(
+            r"Tried to step (\d+) times. The specified number of total steps is (\d+)", crash.message
+        ):
+            evidence = f"It was built for {overrun[2]} steps, and raised at step {overrun[1]}."
+            self.report(crash.site, "the scheduler is stepped past its end", evidence, severity="error")
+
+    def finish(self, completed: bool) -> None:
+        for course in self._courses.values() if not self.findings else ():
+            scheduler = course.scheduler
+            if course.site is None:
+                self._never(course, completed)
+            elif verdict := _too_often(course, completed) or _too_seldom(course, completed) or _too_early(course):
+                notes = [(scheduler.site, "the schedule is set here")]
+                self.report(course.site, f"{scheduler.name} {verdict[0]}", verdict[1], count=course.steps, notes=notes)
+
+    def _never(self, course: _Course, completed: bool) -> None:
+        scheduler = course.scheduler
+        if course.updates < 2 or scheduler.optimizer.has_unseen_scheduler:
+            return
+        if self._was_shortened or not (completed or course.passes_begun > 2):
+            self.undecided = "the run ended before the scheduler was surely due to step"
+        else:
+            evidence = f"Its optimizer took {counted(course.updates, 'step')}, and it took 0."
+            self.report(scheduler.site, f"{scheduler.name} never steps", evidence)
+
+
+def _too_early(course: _Course) -> _Verdict:
+    if course.site != course.early_site or course.steps < 2 or not course.updates:
+        return None
+    return (
+        "steps before the optimizer",
+        "Its first step came after 0 optimizer steps, so the first rate was never used.",
+    )
+
+
+def _too_often(course: _Course, completed: bool) -> _Verdict:
+    steps, updates, passes, scheduler = course.steps, course.updates, course.passes, course.scheduler
+    if course.between_updates >= max(3, steps / 3) and updates > 1 and not course.told_position:
+        return "steps on micro-batches", f"It took {steps} steps to the optimizer's {updates}."
+    if course.told_position or not course.is_alone or (steps < 2 * passes if passes else steps < updates - 1):
+        return None
+    if scheduler.horizon and scheduler.horizon[0] != "step_size_up" and completed:
+        setting, horizon = scheduler.horizon
+        fits_epochs = horizon == passes if passes else steps % horizon == 0 and setting == "T_max"
+        if setting == "last milestone":
+            fits_epochs = horizon <= passes
+        if fits_epochs and steps >= 3 * horizon and (setting != "total_iters" or course.final_rate < course.peak_rate):
+            return (
+                "is sized in epochs, and steps on each batch",
+                f"Its {setting} is {horizon}, and it took {steps} steps in {counted(updates, 'update')}.",
+            )
+    floor = _VANISHED if passes > 1 else _VANISHED**2
+    since = course.below.get(floor)
+    if since and 2 * since <= steps:
+        return (
+            "steps so often that the learning rate vanishes",
+            f"By step {since} of {steps} the rate had fallen below {floor:g} of its {course.peak_rate:.3g}, and it "
+            f"ended at {course.final_rate:.3g}.",
+        )
+    return None
+
+
+def _too_seldom(course: _Course, completed: bool) -> _Verdict:
+    scheduler, steps, updates = course.scheduler, course.steps, course.updates
+    if not scheduler.horizon or not course.is_alone or course.told_position or updates < 3 * steps:
+        return None
+    setting, horizon = scheduler.horizon
+    spans_batches = completed and abs(horizon - updates) <= updates / steps / 2
+    if setting in ("total_steps", "num_training_steps") and steps <= course.passes:
+        spans_batches |= course.pass_length > 2 and horizon % course.pass_length == 0 and horizon > 2 * steps
+    elif setting == "step_size_up":
+        spans_batches = completed and 2 * steps < horizon <= updates
+    if not spans_batches or setting == "last milestone":
+        return None
+    return (
+        "is sized in batches, and steps once an epoch",
+        f"Its {setting} is {horizon}, and it took {counted(steps, 'step')} in {updates} updates, ending at a rate "
+        f"of {course.final_rate:.3g}.",
+    )

@@ -1,0 +1,79 @@
+"""A softmax runs over the batch axis, or over an axis of size one.
+
+Over the batch, each sample's scores are normalised against its neighbours instead of against the other classes.
+Over an axis of size one, the result is always 1, and no gradient passes.
+
+```python
+log_probabilities = F.log_softmax(logits, dim=-1)  # the class axis
+```
+
+**Stays quiet** for the two directions of a square similarity matrix, for attention that pools over rows, and for
+an axis that has size one only some of the time.
+"""
+
+import math
+from collections import Counter
+
+from secondbatch.core.events.losses import ScoresUsed, SoftmaxTaken
+from secondbatch.core.events.models import SamplesMixed
+from secondbatch.core.sites import Site
+from secondbatch.rules._rule import Rule
+
+
+class SoftmaxWrongDim(Rule):
+    name = "softmax-wrong-dim"
+    severity = "error"
+    consequence = (
+        "The outputs are not each sample's class probabilities: they depend on the rest of the batch, or on nothing "
+        "at all."
+    )
+    fix = (
+        "Take the softmax over the axis that holds the classes or keys, usually dim=-1. For a single output, use a "
+        "sigmoid."
+    )
+    question = "Which of these numbers add up to one?"
+    answer = (
+        "Those along the softmax's dim, and that should be the class axis, so that each sample's probabilities sum "
+        "to one. Along the batch axis a sample's output depends on which others share its batch; along an axis of "
+        "size one every output is 1 and the gradient is 0."
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._trivial: dict[Site, SoftmaxTaken] = {}
+        self._calls: Counter[Site] = Counter()
+        self._proper: set[Site] = set()
+
+    def on_softmax_taken(self, event: SoftmaxTaken) -> None:
+        self._calls[event.site] += 1
+        if event.shape[event.axis] > 1:
+            self._proper.add(event.site)
+        elif math.prod(event.shape) > 1:
+            self._trivial.setdefault(event.site, event)
+
+    def on_samples_mixed(self, event: SamplesMixed) -> None:
+        if event.operation == "softmax":
+            evidence = f"It ran over axis {event.axis} of {event.shape}, which held the {event.batch_size} samples."
+            self.report(event.site, "a softmax runs over the batch axis", evidence)
+
+    def on_scores_used(self, event: ScoresUsed) -> None:
+        if event.operation not in ("nll_loss", "cross_entropy") or event.origin not in ("softmax", "log_softmax"):
+            return
+        is_square = event.shape == (event.classes, event.classes)
+        if not (event.are_probabilities or event.are_log_probabilities or is_square) and event.origin_at:
+            self.report(
+                event.origin_at,
+                "a softmax does not run over the classes",
+                f"Its result reached {event.operation} with shape {event.shape}, and the probabilities of a "
+                f"sample's {event.classes} classes did not sum to 1.",
+                notes=[(event.site, "this takes the classes from axis 1")],
+            )
+
+    def finish(self, completed: bool) -> None:
+        for site, event in self._trivial.items():
+            if site not in self._proper and self._calls[site] > 1:
+                evidence = (
+                    f"In all {self._calls[site]} calls examined, axis {event.axis} of shape {event.shape} had size 1, "
+                    "so every probability was 1."
+                )
+                self.report(site, "a softmax runs over an axis of size one", evidence, count=self._calls[site])
