@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 class ReportFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
+    SARIF = "sarif"
+    HTML = "html"
 
 
 def check(
@@ -28,6 +30,7 @@ def check(
     # A switch, as for torchrun, so that everything after the module's name is the module's.
     module: Annotated[bool, typer.Option("-m", help="SCRIPT is a module, as for python -m.")] = False,
     full: Annotated[bool, typer.Option("--full", help="Watch the whole real run, which writes real files.")] = False,
+    prove: Annotated[bool, typer.Option("--prove", help="Run again without each fault, and compare.")] = False,
     budget: Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long, not 50 s.")] = None,
     nproc: Annotated[int | None, typer.Option(metavar="N", min=1, help="Start N ranks, as torchrun does.")] = None,
     python: Annotated[str | None, typer.Option(metavar="EXE", help="Run the script with this interpreter.")] = None,
@@ -58,12 +61,14 @@ def check(
         arguments=tuple(arguments or ()),
         is_module=module,
         full=full,
+        prove=prove,
         nproc=nproc,
         python=python,
         output_to_stderr=takes_stdout,
     )
     settings = settings_for(request.folder, select or (), ignore or (), budget)
-    outcome = checking.check(dataclasses.replace(request, budget=settings.budget), settings.rules)
+    request = dataclasses.replace(request, budget=settings.budget)
+    outcome = checking.check(request, settings.rules, announce=lambda text: print(text, file=sys.stderr))
     if outcome is None:
         return
     if takes_stdout:
@@ -91,10 +96,15 @@ def _validate_output(output: Path, script: Path) -> None:
 def _document(outcome: "Outcome", output_format: ReportFormat) -> bytes:
     from rich.console import Console
 
+    from secondbatch.report.page import to_html
+    from secondbatch.report.sarif import to_sarif
     from secondbatch.report.text import print_outcome
 
-    if output_format is ReportFormat.JSON:
-        text = json.dumps(outcome.to_json(), indent=2, allow_nan=False) + "\n"
+    if output_format in (ReportFormat.JSON, ReportFormat.SARIF):
+        data = outcome.to_json() if output_format is ReportFormat.JSON else to_sarif(outcome)
+        text = json.dumps(data, indent=2, allow_nan=False) + "\n"
+    elif output_format is ReportFormat.HTML:
+        text = to_html(outcome)
     else:
         page = io.StringIO()
         print_outcome(Console(file=page, width=110, color_system=None), outcome)

@@ -11,10 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from secondbatch.core.findings import Finding
-from secondbatch.report import wording
+from secondbatch.report import plots, wording
 
 if TYPE_CHECKING:
-    from secondbatch.runner.checker.outcome import Outcome
+    from secondbatch.runner.checker.outcome import Outcome, Proof
 
 SourceLine = Callable[[str, int], str]
 
@@ -31,7 +31,7 @@ def print_outcome(console: Console, outcome: "Outcome") -> None:
     report = outcome.report
     for finding in report.findings:
         console.print()
-        console.print(render_finding(finding))
+        console.print(render_finding(finding, proof=outcome.proof_of(finding)))
     console.print()
     for sentence in outcome.coverage:
         console.print(Text(printable(sentence)))
@@ -44,7 +44,9 @@ def print_outcome(console: Console, outcome: "Outcome") -> None:
     console.print(Text(wording.summary(outcome) + more, "bold green" if is_clean else "bold"))
 
 
-def render_finding(finding: Finding, source_line: SourceLine = linecache.getline) -> RenderableType:
+def render_finding(
+    finding: Finding, source_line: SourceLine = linecache.getline, proof: "Proof | None" = None
+) -> RenderableType:
     colour = _COLOURS[finding.severity]
     times = f"seen {finding.count:,} times" if finding.count > 1 else ""
     marks = [(finding.file, finding.line, "^", times, colour)]
@@ -77,4 +79,7 @@ def render_finding(finding: Finding, source_line: SourceLine = linecache.getline
     for name in ("evidence", "consequence", "fix"):
         label_text = Text.assemble((f"{margin} = ", _GUTTER), (f"{name}:", "bold"))
         details.add_row(label_text, Text(printable(getattr(finding, name))))
+    if proof:
+        details.add_row(Text.assemble((f"{margin} = ", _GUTTER), ("proof:", "bold")), Text(wording.proof(proof)))
+        details.add_row("", plots.sparklines(proof, width=48))
     return Group(*parts, Text(f"{margin} |", _GUTTER), details)

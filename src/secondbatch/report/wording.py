@@ -1,5 +1,6 @@
 """What every layout of a report says in the same words."""
 
+import math
 import os
 from collections import defaultdict
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from secondbatch.core.prose import counted, listed
 
 if TYPE_CHECKING:
-    from secondbatch.runner.checker.outcome import Outcome
+    from secondbatch.runner.checker.outcome import Outcome, Proof
 
 _NOUNS = {"error": "error", "warning": "warning", "advice": "suggestion"}
 
@@ -35,3 +36,19 @@ def not_checked(outcome: "Outcome") -> list[str]:
         by_reason[entry.reason].append(entry.rule)
     by_reason.pop("no model ran", None)  # the summary says so
     return [f"Not checked: {listed(rules, most=4)}, because {reason}." for reason, rules in by_reason.items()]
+
+
+def proof(proof: "Proof") -> str:
+    before, after = proof.final_as_written, proof.final_fixed
+    if proof.as_written == proof.fixed:
+        verdict = "no difference at any batch"
+    elif not math.isfinite(after - before):
+        verdict = "a difference that cannot be put in numbers"
+    else:
+        share = f" ({(after - before) / abs(before):+.1%})" if abs(after - before) < 0.999 * abs(before) else ""
+        verdict = f"a difference of {after - before:+.4g}{share}"
+    return (
+        f"In a second run from the same seed, {proof.fix}. Over the last {proof.last_batches:,} of "
+        f"{counted(proof.batches, 'batch')}, the {proof.measure} is {before:.4g} as written and {after:.4g} fixed: "
+        f"{verdict}."
+    )

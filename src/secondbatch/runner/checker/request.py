@@ -16,6 +16,7 @@ class Request:
     arguments: tuple[str, ...] = ()
     is_module: bool = False
     full: bool = False
+    prove: bool = False
     nproc: int | None = None
     python: str | None = None
     budget: float = DEFAULT_BUDGET

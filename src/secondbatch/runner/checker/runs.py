@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,19 +14,20 @@ from secondbatch.runner.checker.cluster import Cluster
 from secondbatch.runner.checker.request import Request
 from secondbatch.runner.checker.supervise import Supervisor
 from secondbatch.runner.processes import command_for, describe_exit
-from secondbatch.runner.script.plan import Plan, Record, RunFolder
+from secondbatch.runner.script.plan import Plan, Record, Rerun, RunFolder
 
 
-def run_once(request: Request, cluster: Cluster | None = None) -> list[Record]:
+def run_once(request: Request, cluster: Cluster | None = None, rerun: Rerun | None = None) -> list[Record]:
     """The records are in rank order."""
     # A short name: sockets are made beneath it, and their paths have a limit.
     with tempfile.TemporaryDirectory(prefix="sb-", ignore_cleanup_errors=True) as name:
         root = Path(name).resolve()
         folder = RunFolder(root / "run")
         folder.path.mkdir()
-        folder.write_plan(_plan(request, cluster.share_on_node(root) if cluster else root))
+        folder.write_plan(_plan(request, cluster.share_on_node(root) if cluster else root, rerun))
         stdout = sys.__stderr__.fileno() if request.output_to_stderr and sys.__stderr__ else None
-        supervisor = Supervisor(_command(request, folder, unbuffered=cluster is not None), folder, stdout)
+        streams = (subprocess.DEVNULL, subprocess.DEVNULL) if rerun else (stdout, None)
+        supervisor = Supervisor(_command(request, folder, unbuffered=cluster is not None), folder, *streams)
         status = supervisor.run(cluster.another_has_failed if cluster else lambda: False)
         records = folder.records()
         if sum(record.is_main for record in records) < (request.nproc or 1):
@@ -38,7 +40,7 @@ def run_once(request: Request, cluster: Cluster | None = None) -> list[Record]:
     return sorted(records, key=lambda record: record.rank)
 
 
-def _plan(request: Request, layer: Path) -> Plan:
+def _plan(request: Request, layer: Path, rerun: Rerun | None) -> Plan:
     plan = Plan(request.target, str(request.folder), list(request.arguments), request.is_module)
     if request.full:
         return plan
@@ -48,6 +50,8 @@ def _plan(request: Request, layer: Path) -> Plan:
         deadline=time.time() + request.budget,
         cut_after=request.budget * request.uncut_share,
         pass_seconds=request.budget * request.pass_share,
+        seed=0 if request.prove else None,
+        rerun=rerun or Rerun(),
     )
 
 

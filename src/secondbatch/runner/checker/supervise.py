@@ -31,7 +31,9 @@ class Supervisor:
 
     def run(self, should_stop: Callable[[], bool] = lambda: False) -> int:
         with self._catching_signals():
-            process = subprocess.Popen(self._command, stdout=self._stdout, stderr=self._stderr)
+            # Two runs are alike only if sets of strings have one order in both.
+            fixed = {} if self._plan.seed is None else {"PYTHONHASHSEED": str(self._plan.seed)}
+            process = subprocess.Popen(self._command, stdout=self._stdout, stderr=self._stderr, env=fixed | os.environ)
             next_look = 0.0
             while (status := process.poll()) is None:
                 time.sleep(_POLL_SECONDS)

@@ -12,6 +12,22 @@ RUN_VARIABLE = "_SECONDBATCH_RUN"
 
 Stop = Literal["budget", "interrupt", "signal"]
 
+# What a proof can measure: what is backpropagated, and what these functions return without and with a graph.
+TRAINING, EVALUATION, COMPUTED = "training loss", "evaluation loss", "loss"
+LOSS_FUNCTIONS = (
+    *("cross_entropy", "nll_loss", "kl_div", "binary_cross_entropy", "binary_cross_entropy_with_logits"),
+    *("mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss"),
+)
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """A further run for a proof: as written, or without one fault."""
+
+    remedy: str | None = None
+    lines: list[tuple[str, int]] = field(default_factory=list)
+    cuts: dict[str, int] | None = None  # where the run it is compared with cut each pass
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -23,6 +39,8 @@ class Plan:
     deadline: float | None = None  # by `time.time()`, so that all processes share it
     cut_after: float | None = None  # seconds from the import of PyTorch
     pass_seconds: float = 0.0
+    seed: int | None = None  # with one, the losses are recorded too
+    rerun: Rerun = Rerun()
 
 
 @dataclass
@@ -51,6 +69,8 @@ class Record:
     doubted_crash: str | None = None  # one that the shortening may have caused
     lost_peer: bool = False  # the crash only says that another rank went away
     loops: list[Loop] = field(default_factory=list)
+    cuts: dict[str, int] = field(default_factory=dict)
+    curves: dict[str, list[float]] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
@@ -74,7 +94,8 @@ class RunFolder:
         (self.path / "plan").write_text(json.dumps(asdict(plan)), encoding="utf-8")
 
     def plan(self) -> Plan:
-        return Plan(**json.loads((self.path / "plan").read_text(encoding="utf-8")))
+        data = json.loads((self.path / "plan").read_text(encoding="utf-8"))
+        return Plan(**{**data, "rerun": Rerun(**data["rerun"])})
 
     def enrol(self, pid: int) -> None:
         (self.path / f"{pid}.watched").touch()

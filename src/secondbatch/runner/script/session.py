@@ -16,6 +16,7 @@ from secondbatch.runner.script.plan import Record, RunFolder, Stop
 from secondbatch.runner.tracebacks import describe
 
 if TYPE_CHECKING:
+    from secondbatch.runner.script.curves import Recorder
     from secondbatch.runner.script.shortening import Shortener
     from secondbatch.runner.watch import Watch
 
@@ -31,6 +32,7 @@ class Session:
         self._lock = threading.RLock()
         self._watch: Watch | None = None
         self._shortener: Shortener | None = None
+        self._recorder: Recorder | None = None
         self._own_fault: str | None = None
 
     @property
@@ -43,6 +45,8 @@ class Session:
         wrap(os, "_exit", self._before_hard_exit)
         if self.record.is_main:
             self._enrol()
+        if self.plan.seed is not None:
+            _seed_everything(self.plan.seed)
         after_import("torch", self._start_watching)
 
     def end(self, error: BaseException | None = None) -> None:
@@ -74,8 +78,19 @@ class Session:
             self._shortener = Shortener(self.plan, watch._pass_cut_short)
             self._shortener.install()  # first, so that the observer sees a pass end early
             watch._start(find_optimizers=False)
+            if self.plan.seed is not None:
+                self._prepare_proof(torch)
         except Exception as error:  # most likely a PyTorch that we do not know; the script runs all the same
             self._own_fault = describe(error)
+
+    def _prepare_proof(self, torch: object) -> None:
+        from secondbatch.runner.script.curves import Recorder
+        from secondbatch.runner.script.remedies import REMEDIES, Fault
+
+        self._recorder = Recorder()
+        self._recorder.install()
+        if self.plan.rerun.remedy:
+            REMEDIES[self.plan.rerun.remedy](Fault(self.plan.rerun.lines), torch)
 
     def _before_hard_exit(self, original: Callable[[int], Any], status: int) -> None:
         self.end(SystemExit(status))
@@ -94,9 +109,10 @@ class Session:
             record.stopped, record.stopped_at = stopped, site
             record.rank, ranks = _rank_and_count()
             crash = blame.describe_crash(error) if error else None
+            record.curves = self._recorder.curves() if self._recorder else {}
             if self._shortener:
-                record.loops = self._shortener.loops
-                if error and self._shortener.has_cut and blame.may_follow_from_cut(error, self._shortener.in_pass):
+                record.loops, record.cuts = self._shortener.loops, self._shortener.cuts
+                if error and record.cuts and blame.may_follow_from_cut(error, self._shortener.in_pass):
                     record.doubted_crash, crash = crash, None
             record.lost_peer = error is not None and blame.is_lost_peer(error)
             explicable = crash and not record.lost_peer and not isinstance(error, SystemExit)
@@ -122,6 +138,15 @@ class Session:
 
         reason = f"a fault in secondbatch kept it from watching ({self._own_fault})"
         return Report(not_checked=tuple(NotChecked(name, reason) for name in all_rules()))
+
+
+def _seed_everything(seed: int) -> None:
+    """Before the script's own code, so that a seed of its own wins."""
+    import random
+
+    random.seed(seed)
+    after_import("numpy.random", lambda module: module.seed(seed))
+    after_import("torch", lambda module: module.manual_seed(seed))
 
 
 def _rank_and_count() -> tuple[int, int]:

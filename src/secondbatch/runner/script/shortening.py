@@ -39,7 +39,7 @@ class _Pass:
 class Shortener:
     def __init__(self, plan: Plan, on_cut: Callable[[], None]) -> None:
         self.steps = 0
-        self.has_cut = False
+        self.cuts: dict[str, int] = {}
         self._plan = plan
         self._on_cut = on_cut
         self._cut_from = None if plan.cut_after is None else time.monotonic() + plan.cut_after
@@ -106,7 +106,10 @@ class Shortener:
             return False
         if length is not None and current.drawn >= length:
             return False
-        current.cut = _agreed(f"{current.name}:{current.drawn}", self._is_due(current, self._cut_from))
+        if (replayed := self._plan.rerun.cuts) is not None:
+            current.cut = replayed.get(current.name) == current.drawn
+        else:
+            current.cut = _agreed(f"{current.name}:{current.drawn}", self._is_due(current, self._cut_from))
         return current.cut
 
     def _is_due(self, current: _Pass, cut_from: float) -> bool:
@@ -125,7 +128,8 @@ class Shortener:
 
     def _cut(self, current: _Pass, iterator: Any) -> None:
         if not current.ended:
-            current.ended = self.has_cut = True
+            current.ended = True
+            self.cuts[current.name] = current.drawn
             current.loop.cut += 1
             if hasattr(iterator, "_shutdown_workers") and not iterator._persistent_workers:
                 iterator._shutdown_workers()

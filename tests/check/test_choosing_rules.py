@@ -1,0 +1,90 @@
+"""--select, --ignore, [tool.secondbatch] and ignore comments."""
+
+import json
+
+import pytest
+from check.pieces import SETUP, STALE_LOOP
+
+from secondbatch.core.errors import UserError
+from secondbatch.core.findings import Finding, NotChecked, Report
+from secondbatch.rules import all_rules
+from secondbatch.runner.checker.ignoring import apply_ignores
+from secondbatch.runner.checker.outcome import Outcome
+from secondbatch.runner.checker.settings import settings_for
+
+ALL = frozenset(all_rules())
+
+
+def test_the_nearest_table_holds_and_the_command_line_wins(project):
+    table = "\ufeff[tool.secondbatch]\r\nignore = ['graph-kept']\r\nbudget = 90\r\n"
+    (project.root / "pyproject.toml").write_bytes(table.encode())
+    folder = project.write("inner/pyproject.toml", "not even [TOML").parent
+    assert (settings_for(folder).rules, settings_for(folder).budget) == (ALL - {"graph-kept"}, 90)
+    assert settings_for(folder, ignore=["double-softmax"]).rules == ALL - {"graph-kept", "double-softmax"}
+    chosen = settings_for(folder, ["graph-kept, broken-graph", "double_softmax"], ["broken-graph"], 5)
+    assert (chosen.rules, chosen.budget) == ({"graph-kept", "double-softmax"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("selct = []", "has no setting 'selct'"),
+        ("select = 'graph-kept'", "must be a list of rule names"),
+        ("ignore = ['graph-keep']", "Did you mean graph-kept"),
+        ("budget = '90'", "must be a number of seconds"),
+        ("budget = nan", "must be a number of seconds"),
+        ("select = []", "Every rule is ignored"),
+        ("select = [", "cannot be read"),
+    ],
+)
+def test_bad_settings(project, line, message):
+    project.write("pyproject.toml", f"[tool.secondbatch]\n{line}\n")
+    with pytest.raises(UserError, match=message):
+        settings_for(project.root)
+
+
+def outcome_for(project, source, line, rules=ALL):
+    finding = Finding("graph-kept", "error", str(project.write("train.py", source)), line, "m", "e", "c", "f")
+    report = Report(1, True, (finding,), (NotChecked("broken-graph", "why"),))
+    return apply_ignores(Outcome("train.py", report), rules)
+
+
+@pytest.mark.parametrize(
+    ("source", "line", "ignored"),
+    [
+        ("total += loss  # secondbatch: ignore[graph-kept]\n", 1, True),
+        ("total += loss  # noqa  #secondbatch:ignore[broken-graph, graph-kept] on purpose", 1, True),
+        ("keep(\n    loss,\n)  # secondbatch: ignore[graph-kept]\n", 2, True),
+        ("total += loss  # secondbatch: ignore[broken-graph]\n", 1, False),
+        ("keep('# secondbatch: ignore[graph-kept]')\n", 1, False),
+        ("a = 1  # secondbatch: ignore[graph-kept]\ntotal += loss\n", 2, False),
+        ("total += loss\na = 1  # secondbatch: ignore[graph-kept]\n", 1, False),
+    ],
+)
+def test_comments(project, source, line, ignored):
+    outcome = outcome_for(project, source, line)
+    assert (len(outcome.ignored), outcome.exit_status) == ((1, 0) if ignored else (0, 1))
+
+
+@pytest.mark.parametrize(("comment", "hint"), [("ignore", "names no rule"), ("ignore[graph-keep]", "Did you mean")])
+def test_a_comment_that_does_nothing_says_why(project, comment, hint):
+    outcome = outcome_for(project, f"total += loss  # secondbatch: {comment}\n", 1)
+    assert outcome.exit_status == 1
+    assert hint in outcome.coverage[0]
+
+
+def test_a_rule_that_is_not_selected_is_not_listed_as_unchecked(project):
+    outcome = outcome_for(project, "total += loss\n", 1, frozenset({"double-softmax"}))
+    assert (outcome.report.findings, outcome.report.not_checked) == ((), ())
+
+
+def test_the_command_reads_the_project_and_writes_sarif(project):
+    project.write("pyproject.toml", "[tool.secondbatch]\nignore = ['eval-in-train-mode']\n")
+    project.write("code/train.py", SETUP, STALE_LOOP.replace("model.eval()", "pass"))
+    result = project.cli("check", "--format", "sarif", "code/train.py")
+    (found,) = json.loads(result.stdout)["runs"][0]["results"]
+    assert (result.returncode, found["ruleId"]) == (1, "stale-gradients")
+    assert found["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "code/train.py"},
+        "region": {"startLine": project.line_of("code/train.py", "backward")},
+    }
