@@ -26,10 +26,10 @@ def environment(home):
     return {**os.environ, "SECONDBATCH_HOME": str(home), "COLUMNS": "120", "NO_COLOR": "1"}
 
 
-def run_command(home, *arguments, typed="", cwd=None):
+def run_command(home, *arguments, typed="", cwd=None, timeout=300):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(
-        command, input=typed, capture_output=True, text=True, env=environment(home), cwd=cwd, timeout=300
+        command, input=typed, capture_output=True, text=True, env=environment(home), cwd=cwd, timeout=timeout
     )
 
 
@@ -48,6 +48,13 @@ def launch_chromium(playwright):
     """The system's Chromium if there is one, else Playwright's own."""
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     return playwright.chromium.launch(executable_path=found, args=["--disable-background-networking"])
+
+
+def replace_code(page, code):
+    """Replaces all that is in the editor, and runs it."""
+    page.locator(".cm-content").press("Control+a")
+    page.keyboard.insert_text(code)
+    page.keyboard.press("Control+Enter")
 
 
 def copy_item(source: Path, folder: Path, *replacements):

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from typing import Annotated, ClassVar, Literal, Self, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
@@ -73,6 +73,9 @@ class Choice(_Strict):
     id: Slug
     text: Line
     why: Text
+
+
+AnyChoice = TypeVar("AnyChoice", bound=Choice)
 
 
 class Option(Choice):

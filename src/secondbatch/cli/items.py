@@ -70,12 +70,11 @@ def grade(
     """Grade one answer. Exits 0 if it passes and 1 if it fails."""
     from secondbatch.bank.text import decode, read_text
     from secondbatch.cli.verdicts import print_verdict
-    from secondbatch.grading.jobs import ANSWER_LIMIT
+    from secondbatch.grading.jobs import FILE_LIMIT
 
     trainer = open_trainer()
     item_id = trainer.bank[item].id
-    byte_limit = 4 * ANSWER_LIMIT
-    answer = decode(sys.stdin.buffer.read(byte_limit + 4)) if str(file) == "-" else read_text(file, byte_limit)
+    answer = decode(sys.stdin.buffer.read(FILE_LIMIT + 4)) if str(file) == "-" else read_text(file, FILE_LIMIT)
     attempt = trainer.submit(item_id, answer)
     verdict = attempt.verdict
     if output_format is Format.JSON:

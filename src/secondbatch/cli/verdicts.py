@@ -1,15 +1,18 @@
 """Items and verdicts as the terminal shows them."""
 
 import dataclasses
+import textwrap
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.markdown import Markdown
 from rich.text import Text
+from rich.tree import Tree
 
 from secondbatch.bank.schema import Blanks, Item
 from secondbatch.grading.blanks import read_fill
 from secondbatch.grading.jobs import LEARNER_FILE
-from secondbatch.grading.verdict import Plot
+from secondbatch.grading.verdict import GraphNode, Plot, Reading
 from secondbatch.report.text import printable, render_finding
 from secondbatch.study.log import Attempt
 
@@ -41,9 +44,12 @@ def print_verdict(console: Console, item: Item, attempt: Attempt, file_name: str
         console.print()
     if details.traceback:
         console.print(printable(details.traceback.replace(LEARNER_FILE, file_name)), soft_wrap=True)
-    if not verdict.passed:
-        for plot in details.plots:
-            console.print(_sparklines(plot))
+    if details.graph:
+        console.print(_tree(details.graph))
+    for plot in details.plots if item.kind == "lab" or not verdict.passed else ():
+        print_measurement(console, plot)
+    for reading in details.readings:
+        print_measurement(console, reading)
     if details.mismatch:
         console.print(printable(details.mismatch), soft_wrap=True)
     mark = (
@@ -52,12 +58,42 @@ def print_verdict(console: Console, item: Item, attempt: Attempt, file_name: str
     console.print(Text.assemble(mark, printable(verdict.message)), soft_wrap=True)
 
 
-def _sparklines(plot: Plot) -> Text:
+def print_measurement(
+    console: Console, measurement: Plot | Reading, names: tuple[str, str] = ("yours", "right")
+) -> None:
+    if isinstance(measurement, Plot):
+        console.print(_sparklines(measurement, names))
+    else:
+        console.print(printable(measurement.title), style="dim")
+        console.print(textwrap.indent(printable(measurement.text), "  ") + "\n", soft_wrap=True)
+
+
+def _sparklines(plot: Plot, names: tuple[str, str]) -> Text:
     values = [value for value in plot.yours + plot.right if value is not None]
-    low, high = min(values, default=0), max(values, default=0)
+    low, high = min([0, *values]), max([0, *values])
     stride = -(-max(len(plot.yours), len(plot.right), 1) // _MOST_BARS)
-    text = Text(f"{printable(plot.title)}, by {printable(plot.x_label)} (from {low:.3g} to {high:.3g})\n", "dim")
-    for name, curve, colour in (("yours", plot.yours, "not dim yellow"), ("right", plot.right, "not dim green")):
-        bars = ("!" if v is None else _BARS[round((v - low) / (high - low or 1) * 7)] for v in curve[::stride])
-        text.append(f"  {name} ").append("".join(bars) + "\n", colour)
+    text = Text.assemble((printable(f"{plot.title}, by {plot.x_label} (scale {low:.3g} to {high:.3g})\n"), "dim"))
+    for name, curve, colour in zip(names, (plot.yours, plot.right), ("yellow", "green"), strict=True):
+        if curve:
+            # The peak of each stretch, so that no spike is lost; ! is a value that is not finite.
+            stretches = [curve[start : start + stride] for start in range(0, len(curve), stride)]
+            peaks = [None if None in part else max(v for v in part if v is not None) for part in stretches]
+            bars = "".join("!" if v is None else _BARS[round((v - low) / (high - low or 1) * 7)] for v in peaks)
+            first, last = (f"{v:.3g}" if v is not None else "not finite" for v in (curve[0], curve[-1]))
+            text.append(f"  {name:<{max(map(len, names))}} ").append(bars, colour).append(f"  {first} → {last}\n")
     return text
+
+
+def _tree(nodes: Sequence[GraphNode]) -> Tree:
+    root, drawn = Tree(Text("Your graph", "dim")), set()
+
+    def add(parent: Tree, place: int) -> None:
+        node = nodes[place]
+        again = "  (as above)" if place in drawn else ""
+        branch = parent.add(Text(printable(f"{node.label}  {node.value}  grad {node.gradient}{again}")))
+        drawn.add(place)
+        for source in [] if again else node.inputs:
+            add(branch, source)
+
+    add(root, 0)
+    return root

@@ -12,7 +12,8 @@ from secondbatch.runner.sandbox.client import Sandbox
 from secondbatch.runner.sandbox.protocol import Job, Outcome
 
 LEARNER_FILE = "your_code.py"
-ANSWER_LIMIT = 100_000
+ANSWER_LIMIT = 100_000  # characters
+FILE_LIMIT = 4 * ANSWER_LIMIT  # bytes
 _ENTRIES = "secondbatch.grading.inside.entries"
 
 

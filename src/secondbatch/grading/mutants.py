@@ -18,9 +18,11 @@ _OPERATORS: dict[type[ast.AST], type[ast.AST]] = {
         ast.NotIn: ast.In,
     },
 }
-_PAIRS = ("sum mean", "min max", "amin amax", "argmin argmax", "minimum maximum", "sin cos", "tril triu", "exp log")
-_PAIRS += ("zeros ones", "zeros_like ones_like", "sigmoid tanh", "sqrt rsqrt", "softmax log_softmax", "train eval")
-_NAMES = {first: second for pair in _PAIRS for first, second in (pair.split(), pair.split()[::-1])}
+_PAIRS = (
+    "sum/mean min/max amin/amax argmin/argmax minimum/maximum sin/cos tril/triu exp/log zeros/ones "
+    "zeros_like/ones_like sigmoid/tanh sqrt/rsqrt softmax/log_softmax train/eval"
+)
+_NAMES = {first: second for pair in _PAIRS.split() for first, second in (pair.split("/"), pair.split("/")[::-1])}
 _DROPPABLE = {"detach", "clone", "item", "abs", "sqrt", "exp", "round", "clamp", "clamp_min", "to", "float", "T", "mT"}
 
 

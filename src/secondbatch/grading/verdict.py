@@ -44,7 +44,8 @@ class Details:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         lists = {"plots": Plot, "readings": Reading, "graph": GraphNode}
-        return cls(**data | {name: tuple(kind(**entry) for entry in data[name]) for name, kind in lists.items()})
+        parsed: dict[str, Any] = {name: tuple(kind(**entry) for entry in data[name]) for name, kind in lists.items()}
+        return cls(**data | parsed)
 
 
 @dataclass(frozen=True)

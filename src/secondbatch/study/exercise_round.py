@@ -65,7 +65,11 @@ class DrillRound(ExerciseRound):
         return [self._examination.beside_healthy(t) for t in self.item.symptoms if t in self._examination.faulty]
 
     def commit(self, diagnosis: Choice) -> None:
-        self._trainer.log.note_help(self.item.id, "diagnosis", diagnosis.id)
+        log, drafts = self._trainer.log, self._trainer.drafts
+        log.note_help(self.item.id, "diagnosis", diagnosis.id)
+        draft = drafts.get(self.item.id)
+        if draft and draft.text == log.last_passing_answer(self.item.id):  # last time's fix, which the log keeps
+            drafts.save(self.item.id, self.item.starter.code, 0)
 
     def committed(self) -> Choice | None:
         first = self._taken("diagnosis")[:1]

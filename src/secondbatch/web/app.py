@@ -6,11 +6,13 @@ from pathlib import Path
 from fastapi import FastAPI
 from nicegui import app, ui
 
-from secondbatch.bank.schema import Blanks, Exercise, Predict, Quiz
+from secondbatch.bank.schema import Blanks, Drill, Exercise, Predict, Quiz
 from secondbatch.core.errors import UserError
+from secondbatch.study.exercise_round import ExerciseRound
 from secondbatch.study.trainer import Trainer
 from secondbatch.web.pages.blanks import BlanksPage
 from secondbatch.web.pages.browse import browse_page
+from secondbatch.web.pages.drill import drill_page
 from secondbatch.web.pages.exam import exam_page
 from secondbatch.web.pages.exercise import ExercisePage
 from secondbatch.web.pages.history import history_page
@@ -33,8 +35,10 @@ def build_app(trainer: Trainer) -> FastAPI:
     def item(item_id: str, area: str | None = None, difficulty: str | None = None) -> None:
         filters = Filters(area, difficulty)
         match trainer.bank[item_id]:
+            case Drill() as drill:
+                drill_page(trainer, drill)
             case Exercise() as exercise:
-                ExercisePage(trainer, exercise)
+                ExercisePage(trainer, ExerciseRound(trainer, exercise))
             case Blanks() as task:
                 BlanksPage(trainer, task)
             case Predict() as generator:

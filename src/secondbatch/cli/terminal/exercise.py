@@ -1,4 +1,4 @@
-"""A code exercise: a file in the learner's own editor, graded at each save."""
+"""A code exercise or a lab: a file in the learner's own editor, graded at each save."""
 
 import itertools
 import sys
@@ -6,43 +6,81 @@ import time
 from pathlib import Path
 
 from rich.console import Console
+from rich.syntax import Syntax
 
 from secondbatch.bank.schema import Exercise
 from secondbatch.bank.text import read_text
-from secondbatch.cli.terminal.prompts import ask, create_unless_present, saves
+from secondbatch.cli.terminal.prompts import Quit, ask
+from secondbatch.cli.terminal.watching import Save, activity, create_unless_present
 from secondbatch.cli.verdicts import markdown, print_verdict
-from secondbatch.grading.jobs import ANSWER_LIMIT
+from secondbatch.grading.jobs import FILE_LIMIT
+from secondbatch.report.text import printable
 from secondbatch.rules import rule_named
+from secondbatch.study.exercise_round import ExerciseRound
+from secondbatch.study.log import Attempt
 from secondbatch.study.trainer import Trainer
+
+_KEYS = "Here, with Enter: h gives a hint, s shows the solution, n moves on, q quits."
 
 
 def practise_exercise(console: Console, trainer: Trainer, item: Exercise) -> bool:
     console.print(markdown(item.statement))
+    return grade_each_save(console, trainer, ExerciseRound(trainer, item))
+
+
+def grade_each_save(console: Console, trainer: Trainer, work: ExerciseRound) -> bool:
+    item, opening_code = work.item, work.opening_code()
     file = Path(item.id.replace("-", "_") + ".py")
-    created = create_unless_present(file, item.starter.code)
-    text = read_text(file, 4 * ANSWER_LIMIT)
+    if file.stem in sys.stdlib_module_names:  # it would hide that module from every script in the folder
+        file = file.with_stem(f"my_{file.stem}")
+    created = create_unless_present(file, opening_code)
+    text = read_text(file, FILE_LIMIT)
     opening = f"Wrote the starter to {file}." if created else f"{file} is there already, and is left as it is."
-    console.print(f"\n{opening} Edit it: each save is graded. Ctrl-C stops.", style="bold", soft_wrap=True)
-    started, asked = time.monotonic(), set()
-    work_so_far = [text] if text.strip() not in ("", item.starter.code.strip()) else []
-    for code in itertools.chain(work_so_far, saves(file, text, console.print)):
+    console.print(f"\n{opening} Edit it: each save is graded.", style="bold", soft_wrap=True)
+    console.print(_KEYS, style="dim", soft_wrap=True)
+    started, asked = time.monotonic(), set[str]()
+    work_so_far = [Save(text)] if text.strip() not in ("", opening_code.strip()) else []
+    for event in itertools.chain(work_so_far, activity(file, text, console.print)):
+        if not isinstance(event, Save):
+            if event == "n":
+                break
+            _obey(console, work, event)
+            continue
         seconds = time.monotonic() - started
-        attempt = trainer.submit(item.id, code, None if work_so_far else seconds)
-        verdict = attempt.verdict
+        attempt = trainer.submit(item.id, event.text, None if work_so_far else seconds)
         console.print()
         console.rule(f"{int(seconds) // 60}:{int(seconds) % 60:02}", style="dim")
-        is_new_question = verdict.follow_up is not None and verdict.follow_up not in asked
-        if is_new_question:
-            asked.add(verdict.follow_up)
-            console.print(f"Interviewer: {verdict.follow_up}", style="bold cyan", soft_wrap=True)
-            if sys.stdin.isatty():
-                trainer.log.reply(attempt, ask(console, "Your answer (Enter skips):"))
-            console.print()
-        print_verdict(console, item, attempt, str(file))
-        if is_new_question:
-            console.print(f"\nA good answer: {rule_named(verdict.findings[0].rule).answer}")
-        if verdict.passed:
+        _present(console, trainer, item, attempt, file, asked)
+        if attempt.verdict.passed:
             console.print()
             console.print(markdown(item.explanation))
             return True
     return False
+
+
+def _obey(console: Console, work: ExerciseRound, command: str) -> None:
+    if command in ("q", "quit"):
+        raise Quit
+    if command == "h":
+        hint = work.take_hint()
+        hints = [hint] if hint else [*work.hints_taken(), "There are no more hints."]
+        console.print(markdown("\n\n".join(hints)))
+    elif command == "s":
+        console.print(Syntax(printable(work.see_solution()), "python", theme="ansi_dark"))
+    else:
+        console.print(_KEYS, style="dim", soft_wrap=True)
+
+
+def _present(console: Console, trainer: Trainer, item: Exercise, attempt: Attempt, file: Path, asked: set[str]) -> None:
+    """A new follow-up question comes before anything that would give its answer away."""
+    question = attempt.verdict.follow_up
+    if question is None or question in asked:
+        print_verdict(console, item, attempt, str(file))
+        return
+    asked.add(question)
+    console.print(f"Interviewer: {question}", style="bold cyan", soft_wrap=True)
+    if sys.stdin.isatty():
+        trainer.log.reply(attempt, ask(console, "Your answer (Enter skips):"))
+    console.print()
+    print_verdict(console, item, attempt, str(file))
+    console.print(f"\nA good answer: {rule_named(attempt.verdict.findings[0].rule).answer}")

@@ -10,11 +10,11 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from secondbatch.bank.schema import Option, Quiz
+from secondbatch.bank.schema import AnyChoice, Choice, Option, Quiz
 from secondbatch.bank.text import read_text
 from secondbatch.cli.terminal.prompts import ask
 from secondbatch.cli.verdicts import markdown
-from secondbatch.grading.jobs import ANSWER_LIMIT
+from secondbatch.grading.jobs import FILE_LIMIT
 from secondbatch.grading.quiz import shuffled_options
 from secondbatch.report.text import printable
 from secondbatch.study.trainer import Trainer
@@ -33,13 +33,17 @@ def practise_quiz(console: Console, trainer: Trainer, item: Quiz) -> bool:
     return passed
 
 
-def option_for(typed: str, options: Sequence[Option]) -> Option | None:
+def option_for(typed: str, options: Sequence[AnyChoice]) -> AnyChoice | None:
     letter = typed.lower().strip("(). ")
     return options[LETTERS.index(letter)] if letter in tuple(LETTERS) else None
 
 
 def print_question(console: Console, item: Quiz, options: Sequence[Option]) -> None:
     console.print(markdown(item.statement))
+    print_options(console, options)
+
+
+def print_options(console: Console, options: Sequence[Choice]) -> None:
     table = Table.grid(padding=(0, 1))
     for letter, option in zip(LETTERS, options, strict=True):
         table.add_row(Text(f" {letter})", "bold"), markdown(option.text))
@@ -48,14 +52,18 @@ def print_question(console: Console, item: Quiz, options: Sequence[Option]) -> N
     console.print()
 
 
-def print_review(console: Console, item: Quiz, options: Sequence[Option], chosen: Option | None) -> None:
+def print_marked_choices(console: Console, options: Sequence[Choice], key: str, chosen: Choice | None) -> None:
     table = Table.grid(padding=(0, 1))
     for letter, option in zip(LETTERS, options, strict=True):
-        mark = Text(f"✓ {letter})", "bold green") if option.id == item.key else Text(f"✗ {letter})", "red")
+        mark = Text(f"✓ {letter})", "bold green") if option.id == key else Text(f"✗ {letter})", "red")
         yours = " (your answer)" if option == chosen else ""
         table.add_row(mark, markdown(f"{option.text}{yours}  \n{option.why}"))
     console.print(table)
     console.print()
+
+
+def print_review(console: Console, item: Quiz, options: Sequence[Option], chosen: Option | None) -> None:
+    print_marked_choices(console, options, item.key, chosen)
     console.print(markdown(item.explanation))
     if item.source:
         console.print(printable(f"Documentation: {item.source}"), style="dim", soft_wrap=True)
@@ -68,7 +76,7 @@ def explore_proof(console: Console, trainer: Trainer, item: Quiz) -> None:
         file = Path(folder, "proof.py")
         file.write_text(item.proof.code, encoding="utf-8")
         while True:
-            run = trainer.run_proof(item, read_text(file, 4 * ANSWER_LIMIT))
+            run = trainer.run_proof(item, read_text(file, FILE_LIMIT))
             console.print(printable(run.output.rstrip()), soft_wrap=True)
             for option in item.options:
                 if option.id in run.claims:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
-from secondbatch.bank.schema import Blanks, Exercise, Item, Predict, Quiz
+from secondbatch.bank.schema import Blanks, Drill, Exercise, Item, Predict, Quiz
 from secondbatch.cli.output import terminal
 from secondbatch.cli.terminal.blanks import practise_blanks
+from secondbatch.cli.terminal.drill import practise_drill
 from secondbatch.cli.terminal.exercise import practise_exercise
 from secondbatch.cli.terminal.predict import practise_prediction
 from secondbatch.cli.terminal.prompts import Quit, ask
@@ -35,6 +36,8 @@ def practise(trainer: Trainer, items: Sequence[Item], with_options: bool) -> Non
 
 def _practise_one(console: Console, trainer: Trainer, item: Item, with_options: bool) -> bool:
     match item:
+        case Drill():
+            return practise_drill(console, trainer, item)
         case Exercise():
             return practise_exercise(console, trainer, item)
         case Blanks():

@@ -19,9 +19,8 @@ class BlanksPage:
         self._round = BlanksRound(trainer, item)
         self._following = trainer.bank.following(item)
         self._is_running = False
-        series = [task.id for task in trainer.bank.series_of(item)]
         with frame(item.title, "/practise/blanks", "narrow"):
-            item_heading(item, f"{item.series} · {series.index(item.id) + 1} of {len(series)}")
+            item_heading(item, trainer.bank)
             prose(item.statement, "question")
             with Board(item, self._round.options, self._run) as self._board:
                 button("Hint", self._show_hint, "button quiet")

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from itertools import groupby
 
-from secondbatch.bank.schema import DIFFICULTIES, Blanks, Item
+from secondbatch.bank.schema import DIFFICULTIES, Blanks, Exercise, Item
 from secondbatch.bank.syllabus import AREAS
 from secondbatch.core.prose import counted
 from secondbatch.study.log import Tally
@@ -22,7 +22,7 @@ def browse_page(trainer: Trainer, kind: str, filters: Filters) -> None:
         with div("heading"):
             tag("h1", text=name)
             tag("p", "lead", description)
-        if len(everything) >= _ITEMS_WORTH_FILTERING:
+        if len(everything) >= _ITEMS_WORTH_FILTERING and kind != "debug":  # a drill's area is a clue
             areas = {item.area: AREAS[item.area].title for item in everything}
             with div("stack tight"):
                 _filter(path, filters, "area", {None: "All areas"} | areas)
@@ -43,7 +43,7 @@ def browse_page(trainer: Trainer, kind: str, filters: Filters) -> None:
 
 
 def _group(item: Item) -> str:
-    return item.series if isinstance(item, Blanks) else AREAS[item.area].title
+    return item.series if isinstance(item, Blanks | Exercise) else AREAS[item.area].title
 
 
 def _filter(path: str, filters: Filters, field: str, choices: Mapping[str | None, str]) -> None:

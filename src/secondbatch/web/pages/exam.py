@@ -136,6 +136,6 @@ def _results(trainer: Trainer, exam: Exam) -> None:
         with tag("article", "stack miss"):
             tag("h3", text=question.item.title + ("" if question.chosen else " (not answered)"))
             prose(question.item.statement)
-            reviewed(question.item, question.options, question.chosen)
+            reviewed(question.options, question.item.key, question.chosen)
             background(trainer, question.item)
     link("Back to the exams", "/exam", "button alone")

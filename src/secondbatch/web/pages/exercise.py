@@ -3,26 +3,30 @@
 import asyncio
 import hashlib
 import os
+from collections.abc import Callable
 from functools import partial
 
-from secondbatch.bank.schema import Exercise
 from secondbatch.rules import all_rules
+from secondbatch.study.exercise_round import ExerciseRound
 from secondbatch.study.log import Attempt
 from secondbatch.study.trainer import Trainer
 from secondbatch.web.widgets.attempts import attempt_list
 from secondbatch.web.widgets.editor import Drafting, Editor
-from secondbatch.web.widgets.frame import Filters, frame, item_heading, next_link
+from secondbatch.web.widgets.frame import frame, item_heading
 from secondbatch.web.widgets.prose import listing, prose
-from secondbatch.web.widgets.tags import answer_form, button, div, focus, tag
+from secondbatch.web.widgets.tags import answer_form, button, div, focus, link, set_attributes, show, tag
 from secondbatch.web.widgets.verdicts import evidence, marks_of, verdict_banner
 
 _ATTEMPTS_LISTED = 10
 
 
 class ExercisePage:
-    def __init__(self, trainer: Trainer, item: Exercise) -> None:
-        self._trainer, self._item = trainer, item
-        self._starter = item.starter.code.removesuffix("\n")
+    def __init__(self, trainer: Trainer, work: ExerciseRound, before_running: Callable[[], None] | None = None) -> None:
+        """`before_running` fills the feedback panel until there is a verdict."""
+        item = work.item
+        self._trainer, self._work, self._item = trainer, work, item
+        self._before_running = before_running or _nothing_yet
+        self._starter = work.opening_code().removesuffix("\n")
         self._asked: set[str] = set()
         self._is_running = False
         draft = trainer.drafts.get(item.id)
@@ -33,19 +37,25 @@ class ExercisePage:
             target_minutes=item.minutes,
             save=partial(trainer.drafts.save, item.id),
         )
-        with frame(item.title, "/practise/code", "wide workbench"):
+        with frame(item.title, f"/practise/{item.kind}", "wide workbench"):
             with div("stack task"):
-                item_heading(item)
+                item_heading(item, trainer.bank)
                 prose(item.statement)
                 self._editor = Editor(draft.text if draft else self._starter, "your_code.py", self._run, drafting)
                 with div("bar"):
                     with button("Run", self._editor.run, "button primary"):
                         tag("kbd", text="Ctrl ↵")
+                    self._hint_button = button("Hint", self._take_hint, "button quiet")
+                    button(
+                        "Solution", self._show_solution, "button quiet", title="This is recorded, and blocks nothing"
+                    )
                     button("Start over", self._start_over, "button quiet", title="Ctrl+Z brings your code back")
                     tag("span", "meta push", "Esc, then Tab, leaves the editor")
             with div("stack feedback"):
+                self._help = div("stack tight", aria_live="polite")
                 self._result = div("stack", aria_live="polite")
                 self._history = tag("section", "stack tight")
+        self._show_help(with_solution=False)
         latest = trainer.log.latest(1, item.id)
         if latest and draft and latest[0].answer == draft.text:
             self._present(latest[0])
@@ -57,7 +67,7 @@ class ExercisePage:
             return
         self._is_running = True
         try:
-            self._editor.mark(code, {})
+            self._editor.mark_lines(code, {})
             with self._result.clear():
                 div("working", "Running your code…")
             attempt = await asyncio.to_thread(self._trainer.submit, self._item.id, code, seconds)
@@ -98,7 +108,9 @@ class ExercisePage:
 
     def _reveal(self, attempt: Attempt, take_focus: bool = False) -> None:
         verdict = attempt.verdict
-        self._editor.mark(attempt.answer, marks_of(verdict))
+        self._editor.mark_lines(attempt.answer, marks_of(verdict))
+        if verdict.passed:
+            self._show_help(with_solution=False)
         with self._result.clear():
             heading = verdict_banner(verdict)
             evidence(verdict, attempt.answer)
@@ -116,21 +128,43 @@ class ExercisePage:
                     tag("summary", text="Compare with our solution")
                     listing(self._item.solution.code)
                 with div("bar"):
-                    next_link(self._trainer, self._item, Filters())
+                    if following := self._trainer.bank.following(self._item):
+                        link(f"Next: {following.title}", f"/item/{following.id}", "button primary")
         self._list_attempts()
         if take_focus:
             focus(heading)
         else:
-            heading.client.run_javascript(f'showSoon("{heading.html_id}")')
+            show(heading)
+
+    def _take_hint(self) -> None:
+        self._work.take_hint()
+        self._show_help(with_solution=False)
+        show(self._help)
+
+    def _show_solution(self) -> None:
+        self._show_help(with_solution=True)
+        show(self._help)
+
+    def _show_help(self, with_solution: bool) -> None:
+        taken, total = self._work.hints_taken(), len(self._item.hints)
+        self._hint_button.text = f"Hint ({total - len(taken)} left)"
+        self._hint_button.set_visibility(total > 0)
+        set_attributes(self._hint_button, aria_disabled=len(taken) == total)
+        with self._help.clear():
+            for hint in taken:
+                prose(hint, "hint")
+            if with_solution:
+                with tag("details", "notice solution", open=True):
+                    tag("summary", text="Our solution")
+                    listing(self._work.see_solution())
 
     def _start_over(self) -> None:
         self._editor.start_over(self._starter)
         self._show_idle()
 
     def _show_idle(self) -> None:
-        with self._result.clear(), div("empty"):
-            tag("strong", text="Nothing has run yet")
-            prose("Your code is run on fresh data, beside a right one. `torch`, `nn` and `F` are imported for you.")
+        with self._result.clear():
+            self._before_running()
         self._list_attempts()
 
     def _list_attempts(self) -> None:
@@ -138,3 +172,9 @@ class ExercisePage:
             if attempts := self._trainer.log.latest(_ATTEMPTS_LISTED, self._item.id):
                 tag("h2", text="Your attempts")
                 attempt_list(self._trainer, attempts, with_titles=False)
+
+
+def _nothing_yet() -> None:
+    with div("empty"):
+        tag("strong", text="Nothing has run yet")
+        prose("Your code is run on fresh data, and held against PyTorch. `torch`, `nn` and `F` are imported for you.")

@@ -12,6 +12,10 @@ from secondbatch.web.widgets.prose import listing
 from secondbatch.web.widgets.tags import div, link, tag
 
 _RECENT = 5
+_TIDY_LOOP = """for x, y in loader:
+    loss = criterion(model(x), y)
+    loss.backward()
+    optimizer.step()"""
 
 
 def home_page(trainer: Trainer) -> None:
@@ -30,10 +34,7 @@ def home_page(trainer: Trainer) -> None:
                     link("Training loop", "/item/training-loop", "button primary large")
                     link("Sit the exam", "/exam", "button large")
             with div("teaser", aria_hidden=True, inert=True):
-                listing(
-                    "for x, y in loader:\n    loss = criterion(model(x), y)\n    loss.backward()\n    optimizer.step()",
-                    [3],
-                )
+                listing(_TIDY_LOOP, marked=[3])
                 div("bubble", "What happens on the second batch?")
         if bank.errors:
             with tag("details", "notice"):

@@ -20,7 +20,7 @@ class PredictPage:
         self._trainer, self._item, self._filters = trainer, item, filters
         self._shown_at = 0.0
         with frame(item.title, "/practise/predict", "narrow"):
-            item_heading(item)
+            item_heading(item, trainer.bank)
             with div("stack") as self._body:
                 div("working", "Drawing fresh numbers…")
             ui.timer(0, self._draw, once=True)

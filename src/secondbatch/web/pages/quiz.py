@@ -18,7 +18,7 @@ class QuizPage:
         self._options = shuffled_options(item)
         self._shown_at = time.monotonic()
         with frame(item.title, "/practise/quiz", "narrow"):
-            item_heading(item)
+            item_heading(item, trainer.bank)
             prose(item.statement, "question")
             with div("stack") as self._body:
                 choices(self._options, self._choose)
@@ -28,6 +28,6 @@ class QuizPage:
         with self._body.clear():
             with banner(passed, "Right" if passed else "Not so").classes("with-action") as heading:
                 next_link(self._trainer, self._item, self._filters)
-            reviewed(self._item, self._options, option)
+            reviewed(self._options, self._item.key, option)
             background(self._trainer, self._item)
         focus(heading)

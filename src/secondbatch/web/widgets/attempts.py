@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from secondbatch.bank.schema import Exercise
+from secondbatch.core.prose import counted, listed
 from secondbatch.study.log import Attempt
 from secondbatch.study.trainer import Trainer
 from secondbatch.web.widgets.prose import listing, prose
@@ -16,6 +17,12 @@ def when(moment: datetime, now: datetime) -> str:
     days_ago = (now.astimezone().date() - local.date()).days
     day = {0: "Today", 1: "Yesterday"}.get(days_ago, f"{local.day} {local:%b %Y}")
     return f"{day}, {local:%H:%M}"
+
+
+def _help_taken(attempt: Attempt) -> str:
+    taken = attempt.context.get("help", {})
+    hints = len(taken.get("hint", [])) + attempt.context.get("hinted", False)
+    return listed([counted(hints, "hint")] * bool(hints) + ["the solution seen"] * ("solution" in taken))
 
 
 def attempt_list(trainer: Trainer, attempts: Sequence[Attempt], with_titles: bool = True) -> None:
@@ -45,6 +52,8 @@ def attempt_list(trainer: Trainer, attempts: Sequence[Attempt], with_titles: boo
                     elif attempt.answer:
                         tag("pre", "typed", attempt.answer)
                     tag("p", text=verdict.message)
+                    if taken := _help_taken(attempt):
+                        tag("p", "aside", f"With {taken}.")
                     if attempt.reply:
                         tag("p", "aside", verdict.follow_up or "")
                         tag("blockquote", text=attempt.reply)

@@ -49,7 +49,7 @@ class Editor(ui.element, component="editor.js"):
     def stop_clock(self, stopped: bool = True) -> None:
         self.props["stopped"] = stopped
 
-    def mark(self, text: str, notes: Mapping[int, str]) -> None:
+    def mark_lines(self, text: str, notes: Mapping[int, str]) -> None:
         """Marks lines of `text`, unless the editor has moved on from it."""
         self.props["marks"] = [{"line": line, "note": note, "of": text} for line, note in sorted(notes.items())]
 

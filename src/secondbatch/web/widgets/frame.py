@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 
 from nicegui import ui
 
-from secondbatch.bank.schema import Item
+from secondbatch.bank.loader import Bank
+from secondbatch.bank.schema import Blanks, Exercise, Item
 from secondbatch.bank.syllabus import AREAS
 from secondbatch.core.errors import UserError
 from secondbatch.study.trainer import Trainer
@@ -58,10 +59,14 @@ def frame(title: str, section: str = "", classes: str = "") -> Iterator[None]:
         yield
 
 
-def item_heading(item: Item, context: str = "") -> None:
+def item_heading(item: Item, bank: Bank) -> None:
+    context = AREAS[item.area].title
+    if isinstance(item, Blanks | Exercise):
+        series = [other.id for other in bank.series_of(item)]
+        context = f"{item.series} · {series.index(item.id) + 1} of {len(series)}"
     with div("heading"):
         with div("eyebrow"):
-            tag("span", text=context or AREAS[item.area].title)
+            tag("span", text=context)
             tag("span", f"level {item.difficulty}", item.difficulty)
         tag("h1", text=item.title)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from markdown_it import MarkdownIt
 from nicegui import ui
 from pygments.lexers.python import PythonLexer
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 
 _CLASSES = (
     (Token.Comment, "t-comment"),
@@ -26,7 +26,7 @@ _LEXER = PythonLexer(stripnl=False, ensurenl=False)
 def tokens(code: str) -> Iterator[tuple[str, str]]:
     """Each piece of the code, with its CSS class."""
     for kind, text in _LEXER.get_tokens(code):
-        yield next((name for family, name in _CLASSES if kind in family), ""), text
+        yield next((name for family, name in _CLASSES if is_token_subtype(kind, family)), ""), text
 
 
 def _highlighted_lines(code: str) -> list[str]:

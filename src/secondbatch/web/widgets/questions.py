@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from secondbatch.bank.schema import Option, Quiz
+from secondbatch.bank.schema import AnyChoice, Choice, Quiz
 from secondbatch.grading.quiz import ProofRun
 from secondbatch.study.trainer import Trainer
 from secondbatch.web.widgets.editor import Editor
@@ -15,7 +15,7 @@ from secondbatch.web.widgets.verdicts import banner, output_block
 _LETTERS = "ABCD"
 
 
-def choices(options: Sequence[Option], on_choose: Callable[[Option], None], chosen: Option | None = None) -> None:
+def choices(options: Sequence[AnyChoice], on_choose: Callable[[AnyChoice], None], chosen: Choice | None = None) -> None:
     with div("options", role="group", aria_label="Options"):
         for number, (letter, option) in enumerate(zip(_LETTERS, options, strict=True), 1):
             keys = f"{letter.lower()} {number}"
@@ -24,10 +24,10 @@ def choices(options: Sequence[Option], on_choose: Callable[[Option], None], chos
                 phrase(option.text)
 
 
-def reviewed(item: Quiz, options: Sequence[Option], chosen: Option | None) -> None:
+def reviewed(options: Sequence[Choice], key: str, chosen: Choice | None) -> None:
     with div("options"):
         for letter, option in zip(_LETTERS, options, strict=True):
-            is_key, is_chosen = option.id == item.key, option == chosen
+            is_key, is_chosen = option.id == key, option == chosen
             with div(f"option {'right' if is_key else 'wrong' if is_chosen else 'other'}"):
                 tag("kbd", text=letter, aria_hidden=True)
                 with div("grow"):
@@ -69,7 +69,7 @@ class _Proof:
         if self._is_running:
             return
         self._is_running = True
-        self._editor.mark(code, {})
+        self._editor.mark_lines(code, {})
         with self._result.clear():
             div("working", "Running on your PyTorch…")
         try:
@@ -77,7 +77,7 @@ class _Proof:
         finally:
             self._is_running = False
             self._result.clear()
-        self._editor.mark(code, {run.line: "stopped here"} if run.line else {})
+        self._editor.mark_lines(code, {run.line: "stopped here"} if run.line else {})
         with self._result:
             self._show(run, edited=code != self._code)
 

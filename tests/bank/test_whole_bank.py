@@ -1,0 +1,11 @@
+import json
+
+from support import run_command
+
+
+def test_verify_proves_the_built_in_bank(home, bank):
+    result = run_command(home, "verify", "--format", "json", timeout=1200)
+    report = json.loads(result.stdout)
+    assert report["problems"] == []
+    assert result.returncode == 0
+    assert [entry["id"] for entry in report["items"]] == list(bank.items)

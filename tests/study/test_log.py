@@ -1,0 +1,82 @@
+import contextlib
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from secondbatch.core.errors import UserError
+from secondbatch.study.log import Tally
+from secondbatch.study.trainer import Trainer
+
+from support import LOOP_WITHOUT_CLEARING, RIGHT_LOOP
+
+QUIZ = "second-batch-without-clearing"
+
+
+def test_an_attempt_comes_back_whole_after_a_restart(trainer, home):
+    attempt = trainer.log.reply(trainer.submit("training-loop", LOOP_WITHOUT_CLEARING, 61.5), "It adds '); DROP --")
+    trainer.submit("training-loop", RIGHT_LOOP)
+    trainer.database.close()
+    log = Trainer(home).log
+    assert log.latest(1, skip=1) == [attempt]
+    assert log.tallies() == {"training-loop": Tally(attempts=2, passes=1)}
+
+
+@pytest.mark.parametrize("statement", ["UPDATE attempts SET passed = 1", "DELETE FROM attempts"])
+def test_the_log_is_append_only(trainer, statement):
+    trainer.submit(QUIZ, "-5.0")
+    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        trainer.database.rows(statement)
+
+
+def test_format_1_still_opens(home):
+    with contextlib.closing(sqlite3.connect(home / "secondbatch.sqlite3")) as connection:
+        connection.executescript(Path(__file__).with_name("format-1.sql").read_text())
+    trainer = Trainer(home)
+    passed, failed = trainer.log.latest(5, "training-loop")
+    assert passed.verdict.passed
+    assert passed.context["help"] == {"hint": ["1"]}
+    assert (failed.verdict.findings[0].rule, failed.reply) == ("stale-gradients", "They add up.")
+    assert trainer.drafts.get("attention").text == "def attention("
+    assert trainer.submit(QUIZ, "-7.0").verdict.passed
+
+
+def newer(file):
+    Trainer(file.parent).database.close()
+    with contextlib.closing(sqlite3.connect(file)) as connection:
+        connection.execute("PRAGMA user_version = 99")
+
+
+def foreign(file):
+    with contextlib.closing(sqlite3.connect(file)) as connection:
+        connection.execute("CREATE TABLE recipes (name)")
+
+
+def damaged(file):
+    file.write_bytes(b"not a database, but somebody's all the same" * 100)
+
+
+@pytest.mark.parametrize(
+    ("make", "words"), [(newer, "newer"), (foreign, "not a secondbatch"), (damaged, "not a database")]
+)
+def test_a_file_that_we_must_not_touch_is_left_as_it_is(home, make, words):
+    file = home / "secondbatch.sqlite3"
+    make(file)
+    before = file.read_bytes()
+    with pytest.raises(UserError, match=words):
+        Trainer(home)
+    assert file.read_bytes() == before
+
+
+def test_processes_that_start_together_and_are_killed_lose_nothing(home):
+    program = f"""
+import os, secondbatch
+for _ in range(20):
+    secondbatch.grade({QUIZ!r}, "-7.0")
+os.kill(os.getpid(), 9)
+"""
+    for process in [subprocess.Popen([sys.executable, "-c", program]) for _ in range(3)]:
+        process.wait(120)
+    assert Trainer(home).log.tallies() == {QUIZ: Tally(60, 60)}
