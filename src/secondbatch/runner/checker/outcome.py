@@ -62,7 +62,7 @@ class Outcome:
             "crash": report.crash,
             "complete": self.complete,
             "coverage": list(self.coverage),
-            "ignored": [_finding_json(finding, None) for finding in self.ignored],
+            "ignored": len(self.ignored),
         }
 
 

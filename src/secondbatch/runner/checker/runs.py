@@ -30,7 +30,8 @@ def run_once(request: Request, cluster: Cluster | None = None, rerun: Rerun | No
         supervisor = Supervisor(_command(request, folder, unbuffered=cluster is not None), folder, *streams)
         status = supervisor.run(cluster.another_has_failed if cluster else lambda: False)
         records = folder.records()
-        if sum(record.is_main for record in records) < (request.nproc or 1):
+        is_missing = sum(record.is_main for record in records) < (request.nproc or 1)
+        if is_missing and (status != 0 or not records):  # a script that replaces itself by exec reports as a child
             records.append(_for_lost_process(request, status, supervisor.interrupted, cluster.rank if cluster else 0))
         if supervisor.interrupted:
             records = [dataclasses.replace(r, stopped="interrupt") if r.stopped else r for r in records]

@@ -118,7 +118,7 @@ class Layer:
             draft = draft_name(self._drafts)
             copy_entry(place.lower, draft, empty=empty)
             with contextlib.suppress(FileExistsError):  # another rank was first, and may have written since
-                real.link(draft, place.upper, follow_symlinks=False)
+                real.link(draft, place.upper, follow_symlinks=os.name == "nt")  # Windows knows no other way
             real.unlink(draft)
         return place.upper
 

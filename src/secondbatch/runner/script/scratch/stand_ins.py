@@ -2,6 +2,8 @@
 
 import builtins
 import functools
+import genericpath
+import importlib
 import io
 import os
 import sys
@@ -44,6 +46,10 @@ def install(layer: Layer) -> None:
     for name, module in list(sys.modules.items()):
         if isinstance(module, ModuleType) and not name.startswith(_UNTOUCHED) and name != os.name:
             _replace_in(module, stand_ins)
+    if sys.platform == "win32":  # there, newer Pythons copy files and test paths without going through `os`
+        vars(importlib.import_module("_winapi")).pop("CopyFile2", None)
+        for name in ("exists", "lexists", "isdir", "isfile", "islink"):
+            setattr(os.path, name, getattr(genericpath, name, getattr(os.path, name)))
     io.FileIO = _raw_file_class(calls)  # type: ignore[misc, assignment]
     after_import("tempfile", lambda module: _make_temporary_files_real(module, layer.temporary))
 
