@@ -1,5 +1,8 @@
+import runpy
+from pathlib import Path
+
 import pytest
-from rules.harness import watched
+from rules.harness import scenarios, watched
 from secondbatch.core.events.run import Event
 from secondbatch.core.findings import Report
 from secondbatch.rules import all_rules, rule_named
@@ -54,3 +57,34 @@ def test_a_bug_at_the_heart_of_the_observer_never_stops_training(monkeypatch):
     report, error = watched(STALE)
     assert (error, report.findings) == (None, ())
     assert {entry.rule for entry in report.not_checked} == set(all_rules())
+
+
+def test_a_bug_in_a_probe_costs_only_the_rules_that_lean_on_it(monkeypatch):
+    monkeypatch.setattr("secondbatch.observe.pairs.PairsProbe.at_backward_start", lambda self, pending: 1 / 0)
+    report, error = watched(STALE)
+    assert error is None
+    assert [finding.rule for finding in report.findings] == ["stale-gradients"]
+    assert [entry.rule for entry in report.not_checked if "ZeroDivisionError" in entry.reason] == ["broadcast-loss"]
+
+
+def test_the_reference_page_is_current():
+    docs = Path(__file__).parents[2] / "docs"
+    expected = runpy.run_path(str(docs / "make_rules.py"))["reference"]()
+    assert (docs / "rules.md").read_text(encoding="utf-8") == expected, "run: python docs/make_rules.py"
+
+
+@pytest.mark.parametrize(
+    ("title", "evidence"),
+    [
+        ("updates: window not divided", "the gradient was 5 times the mean"),
+        ("losses: column against flat targets", "(8, 1) and (8,) to (8, 8)"),
+        ("losses: root of zero", "the derivative of `sqrt`"),
+        ("long_runs: a NaN during a pause", "At backward pass 131 the loss was nan"),
+        ("data: slices that overlap", "16 of the 32 rows"),
+        ("sequences: final state of padded rows", "5 of 6 rows had ended before it, the shortest at step 2"),
+        ("crashes: float tokens # raises", "Embedding(5, 2)"),
+    ],
+)
+def test_evidence_is_measured(title, evidence):
+    report, _ = watched(dict(scenarios())[title])
+    assert evidence in report.findings[0].evidence

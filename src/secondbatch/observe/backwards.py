@@ -12,7 +12,7 @@ import torch
 
 from secondbatch.core.events.gradients import Backward, GraphUsed, LossWithoutWeights, Witness
 from secondbatch.core.events.things import Parameter
-from secondbatch.core.sites import Site, stack_key, user_stack
+from secondbatch.core.sites import Site, stack_key, user_site, user_stack
 from secondbatch.observe.context import Context
 from secondbatch.observe.flow import FlowProbe
 from secondbatch.observe.forwards import ForwardProbe, Span
@@ -54,29 +54,36 @@ class BackwardProbe:
     tap: Tap
     _pending: Pending | None = None
     _witnesses: Counter[Site] = field(default_factory=Counter)
+    _sites: dict[int, Site] = field(default_factory=dict)
     _updates_at: dict[Site, int] = field(default_factory=dict)
 
     def install(self) -> None:
         original = torch.autograd._engine_run_backward  # type: ignore[attr-defined]
+        context, pacer = self.context, self.context.pacer
 
         def run_backward(*args: Any, **kwargs: Any) -> Any:
-            if torch.compiler.is_compiling():
+            if torch.compiler.is_dynamo_compiling():
                 return original(*args, **kwargs)
-            if self.context.backward_depth:  # reentrant checkpointing; on a GPU, from another thread
+            if context.backward_depth:  # reentrant checkpointing; on a GPU, from another thread
                 self._add_nested(args[0], kwargs)
-            elif self.context.watching():
-                return self._observe(original, args, kwargs)
+            elif context.watching():
+                place = stack_key(sys._getframe(1))
+                pacer.notice(place)
+                if kwargs.get("accumulate_grad"):
+                    context.count_backward()
+                try:
+                    if pacer.awake:
+                        return self._observe(original, args, kwargs)
+                    return self._let_pass(original, args, kwargs, place)
+                finally:
+                    if not context.inside_step:
+                        pacer.tick()
             return original(*args, **kwargs)
 
         self.context.replace(torch.autograd, "_engine_run_backward", run_backward)
 
     def _observe(self, original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         losses, accumulates = tensors_in(args[0]), kwargs.get("accumulate_grad", False)
-        self.context.pacer.notice(stack_key(sys._getframe(2)))
-        if accumulates:
-            self.context.count_backward()
-        if not self.context.pacer.awake:
-            return self._let_pass(original, args, kwargs, losses if accumulates else [])
         pending = None
         with self.context.probing():
             pending = self._pending = self._begin(losses, tensors_in(args[4:5]), accumulates)
@@ -99,23 +106,17 @@ class BackwardProbe:
                         self._end(pending)
                     else:
                         self.context.emit(GraphUsed(tuple(span.forward for span in pending.spans)))
-            self._tick()
 
-    def _let_pass(
-        self, original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], losses: list[torch.Tensor]
-    ) -> Any:
-        with self.context.probing():
-            self.context.tell("backward_missed", losses)
-        self.context.backward_depth += 1
+    def _let_pass(self, original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], place: int) -> Any:
+        context, loss = self.context, args[0][0] if args[0] else None
+        if type(loss) is torch.Tensor and not loss.ndim and loss._base is None and kwargs.get("accumulate_grad"):
+            site = self._sites.get(place) or self._sites.setdefault(place, user_site())
+            context.missed_losses.append((context.pacer.backwards, site, loss.detach()))
+        context.backward_depth += 1
         try:
             return original(*args, **kwargs)
         finally:
-            self.context.backward_depth -= 1
-            self._tick()
-
-    def _tick(self) -> None:
-        if not self.context.inside_step:
-            self.context.pacer.tick()
+            context.backward_depth -= 1
 
     def _begin(self, losses: list[torch.Tensor], only: list[torch.Tensor], accumulates: bool) -> Pending:
         graph = walk(losses)

@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 
 import torch
 from torch._C._dynamo.eval_frame import set_eval_frame
+from torch.compiler import is_dynamo_compiling
 
 from secondbatch.core.events.run import Event, Paused, ProbeFailed, Resumed
 from secondbatch.core.events.things import Pass
-from secondbatch.core.sites import outside_caller, relay_from
+from secondbatch.core.sites import Site, outside_caller, relay_from
 from secondbatch.observe.history import History
 from secondbatch.observe.pacing import Pacer
 from secondbatch.observe.parameters import Parameters
@@ -37,6 +38,8 @@ class Context:
         self.loader_pass: Pass | None = None
         self.training_pass: Pass | None = None
         self.training_passes = 0
+        # The losses of a pause, by backward pass. They are read all at once when it ends.
+        self.missed_losses: list[tuple[int, Site, torch.Tensor]] = []
         self._thread = threading.get_ident()
         self._listeners: defaultdict[str, list[tuple[Probe | None, Callable[..., None]]]] = defaultdict(list)
 
@@ -97,13 +100,13 @@ class Context:
         else:
             self.undo.callback(setattr, owner, name, original)
 
-    def wrap(self, owner: object, name: str, around: Callable[..., Any]) -> None:
+    def wrap(self, owner: object, name: str, around: Callable[..., Any], *, only_awake: bool = False) -> None:
         """Send calls of a function through `around(original, ...)` while watching."""
-        original = getattr(owner, name)
+        original, pacer = getattr(owner, name), self.pacer
 
         @functools.wraps(original)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            if self.watching():
+            if not is_dynamo_compiling() and (pacer.awake or not only_awake) and self.watching():
                 return around(original, *args, **kwargs)
             return original(*args, **kwargs)
 
@@ -118,6 +121,7 @@ class Context:
         with self.probing():
             self.emit(event)
             self.tell("resume", routine)
+            self.missed_losses.clear()
 
 
 class Probe:
@@ -128,8 +132,7 @@ class Probe:
     - `operation_start`, `operation_end` (name, args, kwargs, result): only while the tap is open
     - `new_route` (module, route), `model_start` (inputs), `model_end` (forward, inputs, outputs)
     - `backward_start` (pass in progress), `backward_end` (event)
-    - `backward_missed` (losses): in their place while the run is paused
-    - `optimizer_built`, `step_end` (optimizer, its record): paused or not
+    - `optimizer_built`, `step_end` (optimizer, its record): also during a pause, if it is rebuilt
     - `pause`, `resume` (whether it is a routine look), `run_end` (what was raised, or None)
     """
 

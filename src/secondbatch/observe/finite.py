@@ -35,7 +35,6 @@ class FiniteProbe(Probe):
         self._origins: WeakIdMap[_Origin] = WeakIdMap()
         self._slopes: list[tuple[Node, torch.Tensor]] = []
         self._graph: Graph | None = None
-        self._missed: list[tuple[int, Site, torch.Tensor]] = []
         self._steep: _Origin | None = None  # None when the loss itself was not finite
         self._check_weights = False
 
@@ -108,14 +107,12 @@ class FiniteProbe(Probe):
                 return _Origin(f"{where} of `{made.operation if made else kind}`", made.site if made else None)
         return None
 
-    def at_backward_missed(self, losses: list[torch.Tensor]) -> None:
-        if losses and losses[0].dim() == 0 and losses[0]._base is None:  # read later, all at once
-            self._missed.append((self.context.pacer.backwards, user_site(), losses[0].detach()))
-
     def at_resume(self, routine: bool) -> None:
-        missed, self._missed = [entry for entry in self._missed if is_readable(entry[2])], []
+        missed = [entry for entry in self.context.missed_losses if not entry[2].is_meta]
         if missed:
-            values = torch.stack([loss.to(missed[0][2].device, torch.float32) for _, _, loss in missed]).tolist()
+            losses = [loss for _, _, loss in missed]
+            is_spread = len({loss.device for loss in losses}) > 1
+            values = [loss.item() for loss in losses] if is_spread else torch.stack(losses).tolist()
             for (number, site, _), value in zip(missed, values, strict=True):
                 if not math.isfinite(value):
                     self._emit(site, number, value, False, None)

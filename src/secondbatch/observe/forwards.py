@@ -9,7 +9,8 @@ from types import FrameType
 from typing import Any
 
 import torch
-from torch import nn
+from torch import is_grad_enabled, nn
+from torch.compiler import is_dynamo_compiling
 
 from secondbatch.core.events.models import DirectForward, Forward, Layer
 from secondbatch.core.events.things import Model, Route
@@ -68,21 +69,22 @@ class ForwardProbe:
         self._running: list[nn.Module] = []
 
     def install(self) -> None:
-        original, context = nn.Module.__call__, self._context
+        original, context, pacer = nn.Module.__call__, self._context, self._context.pacer
 
         # Not through `Context.wrap`: this runs for every layer, so it has to be as short as it can be.
         @functools.wraps(original)
         def call(module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
-            if torch.compiler.is_compiling() or self._letting_pass or not context.watching():
-                return original(module, *args, **kwargs)
-            if context.backward_depth:  # checkpointing runs the forward pass again
+            if is_dynamo_compiling() or self._letting_pass or context.backward_depth:  # checkpointing calls again
                 return original(module, *args, **kwargs)
             if not self._running:
                 dataset = context.loader_pass and context.loader_pass.dataset
-                place = (stack_key(sys._getframe(1)), type(module), module.training, torch.is_grad_enabled(), dataset)
-                context.pacer.notice(hash(place))
-            if context.pacer.awake or self._running:
-                return self._module_call(original, module, args, kwargs)
+                place = hash((stack_key(sys._getframe(1)), type(module), module.training, is_grad_enabled(), dataset))
+                if place not in pacer.places and context.watching():
+                    pacer.notice(place)
+            if pacer.awake or self._running:
+                if context.watching():
+                    return self._module_call(original, module, args, kwargs)
+                return original(module, *args, **kwargs)
             self._letting_pass = True
             try:
                 return original(module, *args, **kwargs)

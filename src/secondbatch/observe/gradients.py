@@ -73,7 +73,7 @@ class GradientProbe:
         self.at_resume(routine=False)
         self._context.undo.callback(self.at_pause)
         for owner in (torch.nn.Module, torch.optim.Optimizer):
-            self._context.wrap(owner, "zero_grad", self._zero_grad)
+            self._context.wrap(owner, "zero_grad", self._zero_grad, only_awake=True)
 
     def at_pause(self) -> None:
         self._marks.clear()
@@ -191,9 +191,6 @@ class GradientProbe:
             mark.assigned, mark.cleared_at = False, None
 
     def _zero_grad(self, original: Callable[..., None], /, *args: Any, **kwargs: Any) -> None:
-        if not self._context.pacer.awake:
-            original(*args, **kwargs)
-            return
         outer, self._clearing_at = self._clearing_at, user_site()
         try:
             original(*args, **kwargs)

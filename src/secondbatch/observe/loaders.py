@@ -17,6 +17,7 @@ from secondbatch.core.sites import Site, user_frame, user_site
 from secondbatch.observe.context import Context
 from secondbatch.observe.values import WeakIdMap
 
+_PASSES_SEEN_TO_END = (1, 2, 16, 128, 1024)
 _SLOW_BATCH_SECONDS = 0.01
 
 
@@ -58,7 +59,7 @@ class LoaderProbe:
             if type(sampler).__iter__ is DistributedSampler.__iter__ and sampler.shuffle:  # type: ignore[union-attr]
                 loader_pass.sampler_epoch = sampler.seed + sampler.epoch  # type: ignore[union-attr]
             number = self._passes[known.site] = self._passes[known.site] + 1
-            self._iterations[iterator] = _Iteration(loader_pass, wake_near_end=number.bit_count() == 1)
+            self._iterations[iterator] = _Iteration(loader_pass, wake_near_end=number in _PASSES_SEEN_TO_END)
             self._context.emit(PassStarted(loader_pass))
         return iterator
 

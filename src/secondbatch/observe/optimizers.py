@@ -11,7 +11,7 @@ from torch.optim.optimizer import register_optimizer_step_post_hook, register_op
 
 from secondbatch.core.events.things import Optimizer
 from secondbatch.core.events.updates import OptimizerSeen, Step
-from secondbatch.core.sites import Site, stack_key, user_site
+from secondbatch.core.sites import Site, user_site
 from secondbatch.observe.context import Context
 from secondbatch.observe.gradients import GradientProbe, gradient_of
 
@@ -88,7 +88,6 @@ class OptimizerProbe:
             if self._step_frame:  # this one is wrapped in another optimizer
                 return
         frame, known = sys._getframe(1), self._known.get(optimizer)
-        context.pacer.notice(stack_key(frame))
         if known is None or not known.steps:
             context.pacer.wake()
         if context.pacer.awake:
@@ -100,7 +99,7 @@ class OptimizerProbe:
 
     def _after_step(self, optimizer: torch.optim.Optimizer, args: object, kwargs: object) -> None:
         context = self._context
-        if torch.compiler.is_compiling() or not context.active:
+        if torch.compiler.is_dynamo_compiling() or not context.active:
             return
         if context.backward_depth:
             if context.pacer.awake:
@@ -112,20 +111,23 @@ class OptimizerProbe:
         if sys._getframe(1) is not self._step_frame:
             return
         self._step_frame, context.inside_step = None, False
-        with context.probing():
-            if context.pacer.awake:
+        pacer, known = context.pacer, self._known.get(optimizer)
+        if pacer.awake:
+            with context.probing():
                 step, tensors = self._step_of(optimizer)
                 if self._backward_in_step:  # the closure may have edited the gradients after its backward
                     self._gradients.forget_weights(tensors)
                     self._gradients.settle()
                 self._gradients.after_step(tensors)
                 context.emit(step)
-            elif known := self._known.get(optimizer):
-                known.steps += 1
-                context.pacer.steps_missed += 1
-            context.pacer.updates += 1
-            context.tell("step_end", optimizer, self._known.get(optimizer))
-        context.pacer.tick()
+        elif known:
+            known.steps += 1
+            pacer.steps_missed += 1
+        pacer.updates += 1
+        if known and (pacer.awake or known.is_rebuilt):
+            with context.probing():
+                context.tell("step_end", optimizer, known)
+        pacer.tick()
 
     def _step_of(self, optimizer: torch.optim.Optimizer) -> tuple[Step, list[torch.Tensor]]:
         tensors = [tensor for tensor in _tensors(optimizer) if gradient_of(tensor) is not None]

@@ -12,7 +12,7 @@ from secondbatch.core.events.run import Resumed
 _EARLY_UPDATES = 100
 _UPDATES_PER_LOOK = 8
 _MOST_BACKWARDS_PER_LOOK = 1024  # for a run that seldom updates, or never
-_FIRST_INTERVAL = 256
+_FIRST_INTERVAL = 512
 _LONGEST_INTERVAL = 4096
 _PLACES_KEPT = 8192
 
@@ -25,7 +25,7 @@ class Pacer:
         self.steps_missed = 0
         self._paused = paused
         self._resumed = resumed
-        self._places: set[int] = set()
+        self.places: set[int] = set()
         self._until = (_EARLY_UPDATES, _MOST_BACKWARDS_PER_LOOK)
         self._paused_at = 0
         self._interval = _FIRST_INTERVAL
@@ -37,8 +37,8 @@ class Pacer:
         return -(-self.backwards // max(self.updates, 1))
 
     def notice(self, place: int) -> None:
-        if place not in self._places and len(self._places) < _PLACES_KEPT:
-            self._places.add(place)
+        if place not in self.places and len(self.places) < _PLACES_KEPT:
+            self.places.add(place)
             self.wake()
 
     def wake(self, routine: bool = False) -> None:

@@ -22,7 +22,6 @@ class _Holder:
     rates: list[float]
     passes_before: int
     predecessor: "_Holder | None"
-    follows_another: bool
     state: tuple[str, ...] = ()
     weights: torch.Tensor | None = None  # a few, as its last step left them
 
@@ -50,14 +49,15 @@ class RebuildProbe(Probe):
         carries_on = earlier and earlier.weights is not None and torch.equal(earlier.weights, _sample(optimizer))
         rates = [float(group.get("lr") or 0) for group in optimizer.param_groups]
         self._holders[known.parameters] = _Holder(
-            known, rates, self.context.training_passes, earlier if carries_on else None, earlier is not None
+            known, rates, self.context.training_passes, earlier if carries_on else None
         )
+        known.is_rebuilt = earlier is not None
         if len(self._holders) > _LINEAGES_KEPT:
             del self._holders[next(iter(self._holders))]
 
     def at_step_end(self, optimizer: torch.optim.Optimizer, known: Optimizer) -> None:
         holder = self._holders.get(known.parameters)
-        if holder is None or holder.known is not known or not holder.follows_another:
+        if holder is None or holder.known is not known or not known.is_rebuilt:
             return
         holder.weights = _sample(optimizer)
         if known.steps == 1:

@@ -32,7 +32,7 @@ class Tap(TorchFunctionMode):
 
     def install(self) -> None:
         # Scripts with no module reach no other point at which the mode can be pushed or popped.
-        self._context.wrap(torch.Tensor, "backward", self._then_sync)
+        self._context.wrap(torch.Tensor, "backward", self._then_sync, only_awake=True)
         self._context.undo.callback(self._close)
         self._context.tap_is_open = lambda: self.is_open
 

@@ -30,6 +30,7 @@ class Optimizer:
     parameters: frozenset[Parameter]
     created_at: Site | None  # None when it was built before watching began
     steps: int = 0
+    is_rebuilt: bool = False  # an earlier one had the same parameters
     scaler_steps: int = 0  # times that a gradient scaler was asked to step it, which it may decline
     has_unseen_scheduler: bool = False  # one whose steps cannot be observed
 
