@@ -79,7 +79,7 @@ def main() -> bool:
     pairs = [(seconds(partial(run, command)), seconds(partial(run, [sys.executable, "-c", ""]))) for _ in range(9)]
     helping, bare = (median(times) for times in zip(*pairs, strict=True))
     print(
-        f"--help: {helping:.2f} s, {helping / bare:.1f} times a bare interpreter (target: under {TARGET_HELP_SECONDS} s)"
+        f"--help: {helping:.2f} s, {helping / bare:.1f} times bare Python (target: under {TARGET_HELP_SECONDS} s)"
     )
     return all(met) and helping < TARGET_HELP_SECONDS
 

@@ -26,7 +26,7 @@ def test_a_missing_zero_grad_is_shown_with_numbers_that_add_up(trainer):
     assert finding.line == line_of(LOOP_WITHOUT_CLEARING, "backward")
     assert "second batch" in verdict.follow_up
     assert finding.evidence.startswith("Batch 2's gradient is its own plus batch 1's")
-    before, own, after = map(float, re.findall(r"[+-]\d[\d.]*(?:e-\d+)?\d*", finding.evidence))
+    before, own, after = map(float, re.findall(r"[+-]\d+(?:\.\d+)?(?:e-\d+)?", finding.evidence))
     assert before + own == pytest.approx(after, abs=2e-3)
     curve = verdict._details.plots[0]
     assert curve.yours[:2] == pytest.approx(curve.right[:2])  # the second step is the first wrong one

@@ -1,6 +1,7 @@
 """Sends work to the functions in `inside`, and turns what comes back into a verdict."""
 
 import dataclasses
+import re
 from typing import Any
 
 from secondbatch.bank.document import Snippet
@@ -25,7 +26,17 @@ def run_inside(sandbox: Sandbox, entry: str, seconds: float, **arguments: Any) -
     for name, value in arguments.items():
         if isinstance(value, Snippet):
             arguments[name] = {"code": value.code, "file": str(value.file), "line": value.line}
-    return sandbox.run(Job(f"{_ENTRIES}:{entry}", arguments, seconds))
+    outcome = sandbox.run(Job(f"{_ENTRIES}:{entry}", arguments, seconds))
+    return dataclasses.replace(outcome, result=_uncoloured(outcome.result), output=_uncoloured(outcome.output))
+
+
+def _uncoloured(value: Any) -> Any:
+    """Some of PyTorch's messages, and some learners' prints, carry a terminal's colour codes."""
+    if isinstance(value, dict):
+        return {key: _uncoloured(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_uncoloured(part) for part in value]
+    return re.sub(r"\x1b\[[0-9;]*m", "", value).encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def verdict_of(outcome: Outcome, on_passing: str) -> Verdict:

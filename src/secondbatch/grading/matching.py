@@ -15,10 +15,14 @@ _LONGEST_ANSWER = 1000
 _DIGITS_ENOUGH = 3
 _ERROR_NAME = re.compile(r"\b(runtime|value|type|index|key|attribute|name|assertion|\w+?)\s?error\b")
 _SAYS_ERROR = re.compile(r"error|exception|\b(raises?|fails?|crash(es)?|throws?)\b")
+_DENIAL = re.compile(r"(\b(no|not|without)|n't) (an? |any )?(error|exception|raise|fail|crash|throw)")
+_SIZES = r"[\s,;]|(?<=\d)x|\bx\b"
+_ASK_FOR_A_VALUE = "“{}” does not read as a value. What exactly is printed, with numbers in digits? Or type `error`."
 _WRAPPERS = re.compile(r"\b(torch\.size|size|shape|(torch\.)?tensor|array)\b\s*[:=]?\s*")
 _TENSOR_EXTRAS = re.compile(r",\s*(grad_fn=<[^>]*>|requires_grad=true|dtype=[\w.]+|device='[^']*')")
 _SYNONYMS = {
-    **{"yes": "true", "no": "false", "null": "none"},
+    **{"yes": "true", "no": "false", "null": "none", "nothing": "none", "f32": "float32", "single": "float32"},
+    **{"f16": "float16", "f64": "float64", "i64": "int64", "zero": "0", "one": "1", "two": "2", "three": "3"},
     **{"double": "float64", "fp64": "float64", "float": "float32", "fp32": "float32", "half": "float16"},
     **{"fp16": "float16", "bf16": "bfloat16", "long": "int64", "int": "int32", "boolean": "bool"},
 }
@@ -45,8 +49,10 @@ def matches(key: Key, answer: str, *, rivals: Sequence[Key] = (), name_the_error
     typed = _tidy(answer)
     if not typed:
         raise Unclear("What does it print? If you think that it raises, type `error`.")
-    says_error = bool(_SAYS_ERROR.search(typed)) and not re.search(r"\b(no|not|without)\b|n't", typed)
+    says_error = bool(_SAYS_ERROR.search(typed)) and not _DENIAL.search(typed)
     if key.is_error:
+        if not says_error and not all(map(_is_value, _atoms(typed, _SIZES))) and not _DENIAL.search(typed):
+            raise Unclear(_ASK_FOR_A_VALUE.format(typed[:60]))
         return says_error and _names_error(key.text.lower(), typed, name_the_error)
     wanted = _tidy(key.text)
     if typed == wanted:
@@ -55,6 +61,10 @@ def matches(key: Key, answer: str, *, rivals: Sequence[Key] = (), name_the_error
         return False
     atoms = _atoms(wanted)
     if len(atoms) == 1:
+        if "Size" not in key.text:  # a count may be given as a product
+            typed = re.sub(
+                r"(?<=\d) ?x ?(?=\d)", "*", re.sub(r"(?<=\d),(?=\d{3}\b)", "", typed) if "x" in typed else typed
+            )
         others = [atom for rival in rivals if len(found := _atoms(_tidy(rival.text))) == 1 for atom in found]
         return _one_value(atoms[0], typed, others)
     return _many_values(wanted, typed, is_shape="Size" in key.text)
@@ -84,33 +94,36 @@ def _atoms(text: str, separators: str = r"[\s,;]") -> list[str]:
 
 def _one_value(wanted: str, typed: str, rivals: Sequence[str]) -> bool:
     bare = re.sub(r"^[(\[ ]+([^()\[\]]*?)[, ]*[)\] ]+$", r"\1", typed).strip("'\"")
-    numerals = readings(bare)
+    bare = _word(bare)
     if not readings(wanted):
-        return _same_word(wanted, bare)
+        if bare != _word(wanted) and " " in bare and not all(map(_is_value, _atoms(bare, _SIZES))):
+            raise Unclear(_ASK_FOR_A_VALUE.format(typed[:60]))
+        return bare == _word(wanted)
+    numerals = _plausible(readings(bare), is_count=wanted.lstrip("-").isdigit())
     if not numerals:
-        if _SYNONYMS.get(bare, bare) in ("none", "true", "false") or (
-            len(_atoms(typed, r"[\s,;x]")) > 1 and _all_numbers(typed)
-        ):
-            return False
-        raise Unclear(f"“{typed[:60]}” does not read as a value. What is the result, in digits?")
-    if wanted.lstrip("-").isdigit():  # a count, so `3,136` cannot be a little over three
-        whole = [numeral for numeral in numerals if numeral.value.is_integer()]
-        if not (len(numerals) > 1 and len(whole) == 1 and whole[0].is_local):
-            numerals = whole or numerals
-    if len(numerals) > 1 and numerals[0].step and not numerals[0].is_local and not wanted.lstrip("-").isdigit():
-        numerals = numerals[:1]  # beside a printed float, a point is a decimal point
+        if not all(map(_is_value, _atoms(typed, _SIZES))):
+            raise Unclear(_ASK_FOR_A_VALUE.format(typed[:60]))
+        return False
     results = [_same_number(wanted, numeral, rivals) for numeral in numerals]
     if len(set(results)) > 1:
         raise Unclear(f"Do you mean {numerals[0]} or {numerals[1]}? Type it without a thousands separator.")
     return results[0]
 
 
-def _all_numbers(typed: str) -> bool:
-    return all(readings(atom) for atom in _atoms(typed, r"[\s,;x]"))
+def _plausible(numerals: list[Numeral], is_count: bool) -> list[Numeral]:
+    """Python's way of reading a number stands alone when it fits what is asked: `3,136` weights, a loss of `1.125`."""
+    if len(numerals) > 1 and is_count == (numerals[0].step == 0):
+        return numerals[:1]
+    return numerals
 
 
-def _same_word(wanted: str, typed: str) -> bool:
-    return _SYNONYMS.get(typed, typed) == _SYNONYMS.get(wanted, wanted)
+def _word(text: str) -> str:
+    text = re.sub(r"^(b?float|u?int) (?=\d)", r"\1", text)
+    return _SYNONYMS.get(text, text)
+
+
+def _is_value(atom: str) -> bool:
+    return bool(readings(_word(atom))) or _word(atom) in _SYNONYMS.values()
 
 
 def _same_number(wanted: str, typed: Numeral, rivals: Sequence[str] = ()) -> bool:
@@ -143,8 +156,8 @@ def _many_values(wanted: str, typed: str, is_shape: bool) -> bool:
     splits = [_atoms(typed), _atoms(typed, r"[\s;]|,\s|,(?=[)\]])")]
     fitting = [split for split in splits if len(split) == len(atoms)]
     if not fitting:
-        if all(map(readings, atoms)) and not any(map(readings, splits[0])) and typed != "none":
-            raise Unclear(f"“{typed[:60]}” does not read as values. Can you write them as in [1, 2, 3]?")
+        if not all(_is_value(atom) or atom in atoms for atom in splits[0]):
+            raise Unclear(_ASK_FOR_A_VALUE.format(typed[:60]))
         return False
     if not all(_one_value(atom, text, ()) for atom, text in zip(atoms, fitting[0], strict=True)):
         return False

@@ -30,14 +30,13 @@ class Numeral:
     value: float
     step: float = 0.0  # the place value of its last digit; 0 if it cannot have been rounded
     digits: int = 0  # significant ones
-    is_local: bool = False  # read with a decimal comma, or with dots between thousands
 
     def __str__(self) -> str:
         return f"{self.value:.12g}"
 
 
 def readings(text: str) -> list[Numeral]:
-    """`3,136` has two readings, `6,25` has one, and `many` has none. The text is in lower case."""
+    """`3,136` has two readings, `6,25` has one, and `many` has none. Python's own reading comes first."""
     text = text.strip()
     if text.lstrip("+-") in ("inf", "infinity", "nan"):
         return [Numeral(float(text))] if len(text) - len(text.lstrip("+-")) < 2 else []
@@ -47,6 +46,8 @@ def readings(text: str) -> list[Numeral]:
     sign, body, exponent, suffix = match.groups("")
     found: dict[float, Numeral] = {}
     for point, grouping in ((".", ","), (",", ".")):
+        if found and point == "," and (suffix or exponent) and "," not in body:
+            break  # nobody writes `3.136k` for three million
         group = f"[{grouping}' _]"
         # Groups of two before the last are the Indian way.
         whole = rf"\d*|[1-9]\d{{0,2}}(?:{group}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
@@ -57,7 +58,7 @@ def readings(text: str) -> list[Numeral]:
             _, digits, power = number.as_tuple()
             step = float(Decimal(scale).scaleb(int(power))) if rounded else 0.0
             value = float(number * scale)
-            found.setdefault(value, Numeral(value, step, len(digits), is_local=point == ","))
+            found.setdefault(value, Numeral(value, step, len(digits)))
     return list(found.values())
 
 

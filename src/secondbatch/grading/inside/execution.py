@@ -80,4 +80,4 @@ def explain(error: BaseException) -> str:
         return f"Line {line} is not valid Python. {describe(error)}"
     if line:
         return f"Line {line} raised {describe(error)}"
-    return f"Checking the result raised {describe(error)}"
+    return f"Your code ran, but using what it gave back raised {describe(error)}"

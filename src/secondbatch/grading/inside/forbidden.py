@@ -31,6 +31,8 @@ def forbidding(patterns: Sequence[str], on_call: Callable[[str, int], None]) -> 
             found = is_forbidden(name) and _is_pytorchs(function)
         elif event == "call":
             name = frame.f_code.co_qualname.removesuffix(".__init__")
+            if name == "OpOverload.__call__":  # torch.ops.aten.softmax.int, whose C function has no name
+                name = frame.f_locals["self"].overloadpacket.__name__
             found = is_forbidden(name) and frame.f_code.co_filename.startswith(_TORCH_FOLDER)
         else:
             return
