@@ -1,0 +1,2 @@
+def embedding(ids, weight, padding_idx=None):
+    

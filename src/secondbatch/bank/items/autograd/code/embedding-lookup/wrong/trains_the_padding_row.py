@@ -1,0 +1,3 @@
+# expect: still gets a gradient
+def embedding(ids, weight, padding_idx=None):
+    return weight[ids]

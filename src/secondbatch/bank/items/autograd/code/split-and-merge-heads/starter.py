@@ -1,0 +1,6 @@
+def split_heads(x, heads):
+    ...
+
+
+def merge_heads(x):
+    ...

@@ -1,0 +1,2 @@
+def batched_gather(x, index):
+    

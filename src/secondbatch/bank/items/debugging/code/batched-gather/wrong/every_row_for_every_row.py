@@ -1,0 +1,3 @@
+# expect: applied to every sequence
+def batched_gather(x, index):
+    return x[:, index]

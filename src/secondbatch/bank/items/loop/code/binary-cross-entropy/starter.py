@@ -1,0 +1,2 @@
+def bce_with_logits(logits, targets, pos_weight):
+    

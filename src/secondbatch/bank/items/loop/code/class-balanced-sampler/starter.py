@@ -1,0 +1,2 @@
+def balanced_sampler(labels, num_samples):
+    

@@ -1,0 +1,11 @@
+# expect: ignored samples included
+import torch
+
+
+def cross_entropy(logits, targets, weight=None, ignore_index=-100):
+    counted = targets != ignore_index
+    logits, targets = logits[counted], targets[counted]
+    losses = -logits.log_softmax(dim=1)[torch.arange(len(targets)), targets]
+    if weight is None:
+        return losses.sum() / len(counted)
+    return (weight[targets] * losses).sum() / len(counted)

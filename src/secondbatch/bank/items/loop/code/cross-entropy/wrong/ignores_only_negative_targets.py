@@ -1,0 +1,11 @@
+# expect: The result
+import torch
+
+
+def cross_entropy(logits, targets, weight=None, ignore_index=-100):
+    counted = targets >= 0
+    logits, targets = logits[counted], targets[counted]
+    losses = -logits.log_softmax(dim=1)[torch.arange(len(targets)), targets]
+    if weight is None:
+        return losses.mean()
+    return (weight[targets] * losses).sum() / weight[targets].sum()

@@ -1,0 +1,11 @@
+# expect: rounds to 0
+import torch
+
+
+def cross_entropy(logits, targets, weight=None, ignore_index=-100):
+    counted = targets != ignore_index
+    logits, targets = logits[counted], targets[counted]
+    losses = -logits.softmax(dim=1).log()[torch.arange(len(targets)), targets]
+    if weight is None:
+        return losses.mean()
+    return (weight[targets] * losses).sum() / weight[targets].sum()

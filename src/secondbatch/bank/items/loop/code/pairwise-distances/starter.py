@@ -1,0 +1,2 @@
+def pairwise_distances(a, b):
+    

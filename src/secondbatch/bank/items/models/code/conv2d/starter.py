@@ -1,0 +1,2 @@
+def conv2d(x, weight, bias, stride, padding):
+    

@@ -1,0 +1,11 @@
+# expect: `stride` is ignored
+import torch
+import torch.nn.functional as F
+
+
+def conv2d(x, weight, bias, stride, padding):
+    _, _, kernel_height, kernel_width = weight.shape
+    x = F.pad(x, (padding, padding, padding, padding))
+    patches = x.unfold(2, kernel_height, 1).unfold(3, kernel_width, 1)
+    y = torch.einsum("nchwij,ocij->nohw", patches, weight)
+    return y if bias is None else y + bias[:, None, None]

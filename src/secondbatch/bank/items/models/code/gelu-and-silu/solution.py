@@ -1,0 +1,11 @@
+import math
+
+import torch
+
+
+def gelu(x):
+    return x * 0.5 * (1 + torch.erf(x / math.sqrt(2)))
+
+
+def silu(x):
+    return x * torch.sigmoid(x)

@@ -1,0 +1,6 @@
+def gelu(x):
+    ...
+
+
+def silu(x):
+    ...

@@ -1,0 +1,6 @@
+def kaiming_normal_(weight):
+    ...
+
+
+def xavier_uniform_(weight, gain):
+    ...

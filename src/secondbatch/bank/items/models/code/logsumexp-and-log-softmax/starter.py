@@ -1,0 +1,6 @@
+def logsumexp(x, dim):
+    ...
+
+
+def log_softmax(x, dim):
+    ...

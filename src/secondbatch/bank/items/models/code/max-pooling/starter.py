@@ -1,0 +1,2 @@
+def max_pool2d(x, kernel_size, stride, padding):
+    

@@ -1,0 +1,5 @@
+import torch
+
+
+def sigmoid(x):
+    return (1 + torch.tanh(x / 2)) / 2

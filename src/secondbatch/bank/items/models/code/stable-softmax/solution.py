@@ -1,0 +1,3 @@
+def softmax(x, dim):
+    weights = (x - x.amax(dim, keepdim=True)).exp()
+    return weights / weights.sum(dim, keepdim=True)

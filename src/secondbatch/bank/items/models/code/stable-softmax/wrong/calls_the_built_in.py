@@ -1,0 +1,3 @@
+# expect: PyTorch's own
+def softmax(x, dim):
+    return x.log_softmax(dim).exp()

@@ -1,0 +1,17 @@
+import random
+
+
+class BucketSampler:
+    def __init__(self, lengths, max_tokens):
+        self.batches = []
+        for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+            # The newcomer is the longest so far, so it sets the padded width.
+            if not self.batches or (len(self.batches[-1]) + 1) * lengths[index] > max_tokens:
+                self.batches.append([])
+            self.batches[-1].append(index)
+
+    def __len__(self):
+        return len(self.batches)
+
+    def __iter__(self):
+        return iter(random.sample(self.batches, len(self.batches)))

@@ -1,0 +1,9 @@
+class BucketSampler:
+    def __init__(self, lengths, max_tokens):
+        ...
+
+    def __len__(self):
+        ...
+
+    def __iter__(self):
+        ...

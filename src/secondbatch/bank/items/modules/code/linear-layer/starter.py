@@ -1,0 +1,6 @@
+class Linear(nn.Module):
+    def __init__(self, in_features, out_features, bias=True):
+        ...
+
+    def forward(self, x):
+        ...

@@ -1,0 +1,2 @@
+def masked_mean(x, mask):
+    

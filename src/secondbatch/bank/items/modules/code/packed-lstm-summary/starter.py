@@ -1,0 +1,2 @@
+def summarise(lstm, padded, lengths):
+    

@@ -1,0 +1,2 @@
+def collate(batch, pad_id, max_length):
+    

@@ -1,0 +1,11 @@
+# expect: made from the values
+import torch
+
+
+def collate(batch, pad_id, max_length):
+    sequences = [sequence[:max_length] for sequence, _ in batch]
+    lengths = torch.tensor([len(sequence) for sequence in sequences])
+    mask = torch.arange(lengths.max()) < lengths.unsqueeze(1)
+    tokens = torch.full(mask.shape, pad_id)
+    tokens[mask] = torch.cat(sequences)
+    return tokens, tokens != pad_id, torch.tensor([label for _, label in batch])
