@@ -1,0 +1,2 @@
+def encode_bpe(word, merges):
+    

@@ -1,0 +1,2 @@
+def train_bpe(word_counts, num_merges):
+    

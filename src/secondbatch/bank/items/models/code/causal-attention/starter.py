@@ -1,0 +1,2 @@
+def causal_attention(q, k, v):
+    

@@ -1,0 +1,27 @@
+# expect: width of one head
+import math
+
+from torch import nn
+
+
+class CrossAttention(nn.Module):
+    def __init__(self, d_model, d_context, num_heads):
+        super().__init__()
+        self.num_heads = num_heads
+        self.q_proj = nn.Linear(d_model, d_model)
+        self.k_proj = nn.Linear(d_context, d_model)
+        self.v_proj = nn.Linear(d_context, d_model)
+        self.out_proj = nn.Linear(d_model, d_model)
+
+    def forward(self, x, context, context_mask=None):
+        q = self._split(self.q_proj(x))
+        k, v = self._split(self.k_proj(context)), self._split(self.v_proj(context))
+        scores = q @ k.mT / math.sqrt(x.size(-1))
+        if context_mask is not None:
+            scores = scores.masked_fill(~context_mask[:, None, None, :], float("-inf"))
+        heads = scores.softmax(dim=-1) @ v
+        return self.out_proj(heads.transpose(1, 2).flatten(2))
+
+    def _split(self, x):
+        """(B, length, d_model) to (B, H, length, E)."""
+        return x.unflatten(-1, (self.num_heads, -1)).transpose(1, 2)

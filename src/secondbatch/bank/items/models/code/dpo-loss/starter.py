@@ -1,0 +1,2 @@
+def dpo_loss(chosen, rejected, ref_chosen, ref_rejected, beta):
+    

@@ -1,0 +1,2 @@
+def grouped_query_attention(q, k, v):
+    

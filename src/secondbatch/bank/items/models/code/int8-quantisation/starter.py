@@ -1,0 +1,6 @@
+def quantise(weight):
+    
+
+
+def dequantise(codes, scale):
+    

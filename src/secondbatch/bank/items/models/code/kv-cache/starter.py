@@ -1,0 +1,2 @@
+def attend_with_cache(x, project, cache=None):
+    

@@ -1,0 +1,9 @@
+class LoRALinear(nn.Module):
+    def __init__(self, base, rank, alpha):
+        
+
+    def forward(self, x):
+        
+
+    def merged(self):
+        

@@ -1,0 +1,2 @@
+def mixture_of_experts(x, router_logits, experts, k):
+    

@@ -1,0 +1,13 @@
+# expect: do not sum to 1
+import torch
+
+
+def mixture_of_experts(x, router_logits, experts, k):
+    tokens = x.flatten(0, 1)
+    logits, chosen = router_logits.flatten(0, 1).topk(k)
+    weights = router_logits.flatten(0, 1).softmax(dim=1).gather(1, chosen)
+    output = torch.zeros_like(tokens)
+    for index, expert in enumerate(experts):
+        rows, slots = torch.where(chosen == index)
+        output = output.index_add(0, rows, weights[rows, slots, None] * expert(tokens[rows]))
+    return output.view_as(x)

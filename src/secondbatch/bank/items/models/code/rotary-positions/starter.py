@@ -1,0 +1,2 @@
+def apply_rotary(x, positions, base=10000.0):
+    

@@ -1,0 +1,2 @@
+def sliding_window_attention(q, k, v, window):
+    

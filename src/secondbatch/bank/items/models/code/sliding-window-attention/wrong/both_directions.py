@@ -1,0 +1,12 @@
+# expect: into the future
+import math
+
+import torch
+
+
+def sliding_window_attention(q, k, v, window):
+    positions = torch.arange(q.size(-2), device=q.device)
+    distance = positions[:, None] - positions
+    hidden = distance.abs() >= window
+    scores = q @ k.mT / math.sqrt(q.size(-1))
+    return scores.masked_fill(hidden, float("-inf")).softmax(dim=-1) @ v

@@ -1,0 +1,2 @@
+def tiled_attention(q, k, v, block_size):
+    
