@@ -36,6 +36,7 @@ class AxisProbe(Probe):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._places: WeakIdMap[_Place] = WeakIdMap()
+        self._scores: WeakIdMap[bool] = WeakIdMap()  # outputs with a row for each sample
         self._size = 0
         self._is_sure = False
         self._suspects: list[tuple[SamplesMixed, int | None]] = []  # with what the layer took for the batch size
@@ -63,9 +64,15 @@ class AxisProbe(Probe):
             if self._is_sure or borne_out:
                 self.context.emit(event)
                 break
+        if self._is_sure and len(shape) == 2 and shape[0] == self._size and shape[1] not in (1, self._size):
+            self._scores[outputs[0]] = True
         self._size, self._suspects = 0, []
 
     def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
+        if name in ("softmax", "log_softmax") and args and self._scores.get(args[0]):
+            if argument(args, kwargs, 1, "dim") in (0, -2):
+                self.context.emit(SamplesMixed(user_site(), "softmax", tuple(args[0].shape), 0, len(args[0])))
+            return
         if not self._size or not (outputs := tensors_in(result)):
             return
         source = next((tensor for tensor in tensors_in(args[:2]) if self._places.get(tensor)), None)

@@ -94,7 +94,7 @@ class BackwardProbe:
             finished = True
             if not accumulates:
                 with self.context.probing():
-                    self.flow.differentiated(tensors_in(result))
+                    self.flow.differentiated(losses, tensors_in(result))
             return result
         finally:
             self.context.backward_depth -= 1

@@ -35,6 +35,7 @@ class CheckpointProbe(Probe):
     def install(self) -> None:
         self.context.wrap(nn.Module, "state_dict", self._state_dict)
         self.context.wrap(nn.Module, "load_state_dict", self._load_state_dict)
+        self.context.wrap(nn.Parameter, "__deepcopy__", self._copy)
         self.context.wrap(torch, "load", self._load)
         self.context.wrap(torch, "save", self._save)
 
@@ -69,6 +70,14 @@ class CheckpointProbe(Probe):
                     StateLoaded(user_site(), id(module), type(module).__name__, loaded, missing, unexpected)
                 )
         return result
+
+    def _copy(self, original: Callable[..., Any], tensor: nn.Parameter, memo: dict[int, Any]) -> Any:
+        """A copy of trained weights is as good as loaded."""
+        twin = original(tensor, memo)
+        with self.probing():
+            source = self.context.parameters.of(tensor)
+            self.context.parameters.of(twin).was_loaded = source.was_loaded or source.has_moved
+        return twin
 
     def _check_live(self, tensors: list[torch.Tensor], into_itself: bool) -> None:
         records = [self._taken.get(tensor) or self._last_taken.get(tensor.untyped_storage()) for tensor in tensors]

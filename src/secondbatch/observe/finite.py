@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from secondbatch.core.events.gradients import Backward
-from secondbatch.core.events.losses import NonFinite, WeightsRuined
+from secondbatch.core.events.losses import NonFinite, NonFiniteAtCrash, WeightsRuined
 from secondbatch.core.events.things import Optimizer
 from secondbatch.core.sites import Site, user_site
 from secondbatch.observe.backwards import Pending
@@ -28,7 +28,7 @@ class _Origin(NamedTuple):
 
 
 class FiniteProbe(Probe):
-    emits = (NonFinite, WeightsRuined)
+    emits = (NonFinite, NonFiniteAtCrash, WeightsRuined)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -36,6 +36,7 @@ class FiniteProbe(Probe):
         self._slopes: list[tuple[Node, torch.Tensor]] = []
         self._graph: Graph | None = None
         self._steep: _Origin | None = None  # None when the loss itself was not finite
+        self._latest: _Origin | None = None  # since the last backward
         self._check_weights = False
 
     def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
@@ -43,7 +44,8 @@ class FiniteProbe(Probe):
             return
         for output in [args[0]] if name == "setitem" else tensors_in(result):
             if not isinstance(output, nn.Parameter) and not is_finite(output):
-                self._origins[output] = self._origin(name, tensors_in((*args, *kwargs.values())), output)
+                origin = self._origins[output] = self._origin(name, tensors_in((*args, *kwargs.values())), output)
+                self._latest = self._latest if origin.on_purpose else origin
 
     def _origin(self, name: str, inputs: list[torch.Tensor], output: torch.Tensor) -> _Origin:
         known = [origin for tensor in inputs if (origin := self._origins.get(tensor))]
@@ -62,7 +64,7 @@ class FiniteProbe(Probe):
         return _Origin(f"the result of `{name}`", user_site())
 
     def at_backward_start(self, pending: Pending) -> None:
-        self._graph, self._slopes = pending.graph, []
+        self._graph, self._slopes, self._latest = pending.graph, [], None
         pending.hooks.callback(self._after_hooks)
         for loss in pending.losses:
             if not is_finite(loss):
@@ -122,6 +124,10 @@ class FiniteProbe(Probe):
             self._check_weights = False
             if not all(is_finite(tensor) for group in optimizer.param_groups for tensor in group["params"]):
                 self.context.emit(WeightsRuined(user_site()))
+
+    def at_run_end(self, error: BaseException | None) -> None:
+        if error and self._latest and self._latest.site:
+            self.context.emit(NonFiniteAtCrash(self._latest.site, self._latest.description))
 
     def _emit(self, site: Site, number: int, value: float, in_gradient: bool, origin: _Origin | None) -> None:
         self._check_weights = True

@@ -9,15 +9,16 @@ import torch
 from secondbatch.core.events.gradients import ConstantTerm
 from secondbatch.core.events.models import OutputUsed, Use
 from secondbatch.core.events.things import Cut, Route
-from secondbatch.core.sites import Site, user_site
+from secondbatch.core.sites import Site, called_by_user, user_site
 from secondbatch.observe.context import Context
-from secondbatch.observe.graph import Graph
+from secondbatch.observe.graph import Graph, only_averaged
 from secondbatch.observe.tap import Tap
 from secondbatch.observe.values import WeakIdMap, tensors_in
 
 ADDITIONS = frozenset({"add", "radd", "iadd", "sub", "rsub", "isub"})
 _READ_OUTS = frozenset({"item", "tolist", "numpy", "array", "float", "int", "index", "format", "repr"})
-_COMPARISONS = frozenset({"eq", "ne", "sub", "rsub", "isclose", "cross_entropy", "kl_div"})
+_COMPARISONS = frozenset({"eq", "ne", "isclose", "cross_entropy", "kl_div"})
+_DIFFERENCES = frozenset({"sub", "rsub"})
 _SPREADS = frozenset({"std", "var", "std_mean", "var_mean"})
 _CONSTRUCTORS = frozenset({"tensor", "as_tensor"})
 _CUTS_KEPT = 4
@@ -27,6 +28,7 @@ _CUTS_KEPT = 4
 class _Departure:
     cut: Cut
     source: int | None  # the node of the scalar that was cut, if it was one
+    of_routes: frozenset[Route] = frozenset()  # for a gradient: the calls that were differentiated
     rejoined: bool = False  # it went back into a graph as a target, weight or mask
 
 
@@ -50,15 +52,16 @@ class FlowProbe:
         self._tap = tap
         self._traces: WeakIdMap[_Trace] = WeakIdMap()
         self._reported: set[tuple[Route, Use]] = set()
+        self._residuals: dict[int, ConstantTerm] = {}  # by autograd node
         self._read_out: _Departure | None = None  # the latest since the last backward
 
     def at_pause(self) -> None:
         self._traces.clear()
 
-    def differentiated(self, gradients: Sequence[torch.Tensor]) -> None:
+    def differentiated(self, outputs: Sequence[torch.Tensor], gradients: Sequence[torch.Tensor]) -> None:
         """These came from `torch.autograd.grad`."""
         if self._tap.is_open:
-            departure = _Departure(Cut(user_site(), "autograd.grad"), None)
+            departure = _Departure(Cut(user_site(), "autograd.grad"), None, self._routes_of(outputs))
             for gradient in gradients:
                 if not gradient.requires_grad:
                     self._traces[gradient] = _Trace(departures=(departure,))
@@ -87,6 +90,9 @@ class FlowProbe:
                 if not any(d.rejoined or d.source in graph.numbers for d in term.departures):
                     taken_at = next((d.cut.site for d in term.departures if d.cut.is_gradient), None)
                     self._context.emit(ConstantTerm(term.site, term.departures[-1].cut, term.value, taken_at))
+        residuals, self._residuals = self._residuals, {}
+        for number in sorted(residuals.keys() & only_averaged(losses))[:1] if residuals else ():
+            self._context.emit(residuals[number])
         self._read_out = None
         if not self._tap.is_open:
             self._traces.clear()
@@ -118,6 +124,9 @@ class FlowProbe:
             self._report(routes, Use.SPREAD)
         elif len(inputs) > 1 and (name in _COMPARISONS or name.endswith("_loss") or "cross_entropy" in name):
             self._report(routes, Use.SCORED)
+        elif len(inputs) > 1 and name in _DIFFERENCES and called_by_user():
+            # A difference between two of a model's own outputs, such as an advantage, is no score.
+            self._report(routes if sum(bool(t.routes) for t in traces) < len(inputs) else frozenset(), Use.SCORED)
 
         terms: tuple[_Term, ...] = ()
         if name not in _CONSTRUCTORS and name != "requires_grad" and any(o.requires_grad for o in outputs):
@@ -127,6 +136,8 @@ class FlowProbe:
                 terms += self._constant_terms(args[:2])
             else:
                 self._rejoin(inputs)
+                if name in ADDITIONS or name == "mse_loss":
+                    self._note_residual(inputs, outputs[0])
         elif torch.is_grad_enabled() or not departures:
             departure = self._depart(name, inputs) if name != "requires_grad" else None
             if name in _CONSTRUCTORS and not inputs:
@@ -157,6 +168,15 @@ class FlowProbe:
             if not tensor.requires_grad and (trace := self._traces.get(tensor)):
                 for departure in trace.departures:
                     departure.rejoined = True
+
+    def _note_residual(self, inputs: Sequence[torch.Tensor], output: torch.Tensor) -> None:
+        """A model's output set against its own derivative, as in a differential equation."""
+        routes = self._routes_of([tensor for tensor in inputs if tensor.requires_grad])
+        for tensor in inputs:
+            trace = None if tensor.requires_grad else self._traces.get(tensor)
+            if trace and trace.departures and all(d.of_routes & routes for d in trace.departures) and output.grad_fn:
+                cut, size = trace.departures[0].cut, float(tensor.abs().mean())
+                self._residuals[output.grad_fn._sequence_nr()] = ConstantTerm(user_site(), cut, size, cut.site)
 
     def _constant_terms(self, operands: tuple[Any, ...]) -> tuple[_Term, ...]:
         for operand in operands:

@@ -14,6 +14,11 @@ Node = Any  # autograd's node classes are generated in C++
 _ACCUMULATE_GRAD = torch._C._functions.AccumulateGrad  # type: ignore[attr-defined]
 _SCALING = ("MulBackward", "DivBackward", "NegBackward", "ToCopyBackward")
 _MEAN_REDUCTION = 1
+# What may lie between a value and the loss if it is only being averaged.
+_AVERAGING = frozenset(
+    "Add Sub Rsub Mul Div Neg Pow Abs Sqrt Log Log1P Cosh Where Clamp Relu Maximum Minimum Softplus "  # noqa: SIM905
+    "Mean Sum LinalgVectorNorm MseLoss SmoothL1Loss HuberLoss ToCopy View Stack".split()
+)
 
 
 def next_node_number() -> int:
@@ -119,3 +124,15 @@ def mean_terms(node: Node, depth: int = 8) -> list[Node]:
         return []
     children = [child for child, _ in node.next_functions if child is not None]
     return [term for child in children for term in mean_terms(child, depth - 1)]
+
+
+def only_averaged(losses: Iterable[torch.Tensor]) -> set[int]:
+    """The numbers of the nodes from which only arithmetic and means lead to the loss."""
+    reached: set[int] = set()
+    waiting: list[Node] = [loss.grad_fn for loss in losses if loss.grad_fn]
+    while waiting:
+        node = waiting.pop()
+        if kind_of(node) in _AVERAGING and node._sequence_nr() not in reached:
+            reached.add(node._sequence_nr())
+            waiting += inputs_of(node)
+    return reached

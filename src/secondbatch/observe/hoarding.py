@@ -13,6 +13,7 @@ from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.values import address, is_readable
 
 HOARD_BYTES = 16 * 2**20
+_SAME_SIZE = frozenset({"softmax", "log_softmax", "sigmoid", "exp", "float", "clone", "normalize"})
 _SMALLEST_OUTPUT = 4096
 
 
@@ -63,6 +64,12 @@ class HoardingProbe(Probe):
         moves = name in ("cpu", "numpy") or (name == "to" and "cpu" in map(_device_name, (*args[1:], *kwargs.values())))
         if moves and self._latest and is_readable(args[0]) and address(args[0]) in self._latest.storages:
             self._latest.is_moved = True
+
+    def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
+        if name not in _SAME_SIZE or self.context.inside_model or not (args and is_readable(args[0])):
+            return
+        if self._latest and is_readable(result) and address(args[0]) in self._latest.storages:
+            self._latest.add(result)
 
 
 def _device_name(value: object) -> str | None:

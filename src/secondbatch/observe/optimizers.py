@@ -133,4 +133,6 @@ class OptimizerProbe:
         tensors = [tensor for tensor in _tensors(optimizer) if gradient_of(tensor) is not None]
         known = self._describe(optimizer, None)
         known.steps += 1
-        return Step(known, user_site(), tuple(map(self._parameters.of, tensors))), tensors
+        rate = next((group.get("lr") for group in optimizer.param_groups), None)
+        parameters = tuple(map(self._parameters.of, tensors))
+        return Step(known, user_site(), parameters, rate if isinstance(rate, float) else None), tensors

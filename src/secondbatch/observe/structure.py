@@ -72,6 +72,11 @@ class StructureProbe(Probe):
             context.emit(FlagSetOnModule(site, type(module).__name__, value, trainable))
 
     def at_new_route(self, model: nn.Module, route: Route) -> None:
+        # A model that is run through a method of its own is never called itself; only its layers are.
+        for owner, _ in self._assigned.items():
+            is_new_root = not self._surveyed.get(owner) and self.context.history.built_at.get(owner) is None
+            if is_new_root and owner is not model and any(part is model for part in owner.modules()):
+                self._survey(owner, route.site)
         self._survey(model, route.site)
 
     def at_run_end(self, error: BaseException | None) -> None:
@@ -83,7 +88,8 @@ class StructureProbe(Probe):
     def _survey(self, model: nn.Module, fallback: Site) -> None:
         if self._surveyed.get(model):
             return  # by now its attributes may hold activations
-        self._surveyed[model] = True
+        for module in model.modules():
+            self._surveyed[module] = True
         registered = {id(tensor) for tensor in model.parameters()}
         for path, module in model.named_modules():
             sites = self._assigned.get(module) or {}

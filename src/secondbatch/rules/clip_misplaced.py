@@ -26,8 +26,8 @@ _ONLY_MEASURES = 1e4
 
 
 @dataclass(slots=True)
-class _Idle:
-    """The calls on one line that had nothing new to clip, and the steps that went unclipped."""
+class _Clips:
+    """The calls on one line and the steps of the same parameters."""
 
     first: Clipped
     calls: int = 0
@@ -51,8 +51,9 @@ class ClipMisplaced(Rule):
     def __init__(self) -> None:
         super().__init__()
         self._fresh: set[Parameter] = set()
+        self._clipped: set[Parameter] = set()  # since they last got a gradient
         self._clipped_in_time: set[Parameter] = set()
-        self._idle: dict[Site, _Idle] = {}
+        self._clips: dict[Site, _Clips] = {}
         self._is_lost = False  # after a pause, until a step
 
     def on_paused(self, event: Paused) -> None:
@@ -60,6 +61,7 @@ class ClipMisplaced(Rule):
 
     def on_backward(self, backward: Backward) -> None:
         self._fresh.update(parameter for parameter in backward.parameters if parameter.is_weight)
+        self._clipped.difference_update(backward.parameters)
 
     def on_gradients_edited(self, edit: GradientsEdited) -> None:
         if edit.replaced and not edit.by_clipping:
@@ -67,30 +69,32 @@ class ClipMisplaced(Rule):
 
     def on_gradients_cleared(self, cleared: GradientsCleared) -> None:
         self._fresh.difference_update(cleared.parameters)
+        if cleared.were_read:  # the script has taken the clipped gradients for its own use
+            self._clipped_in_time |= self._clipped.intersection(cleared.parameters)
 
     def on_clipped(self, clip: Clipped) -> None:
         if not self._fresh.isdisjoint(clip.parameters):
-            self._clipped_in_time.update(clip.parameters)
-        elif clip.limit < _ONLY_MEASURES and clip.parameters and not self._is_lost:
-            self._idle.setdefault(clip.site, _Idle(clip)).calls += 1
+            self._clipped.update(clip.parameters)
+        if clip.limit < _ONLY_MEASURES and clip.parameters and not self._is_lost:
+            self._clips.setdefault(clip.site, _Clips(clip)).calls += 1
 
     def on_update(self, update: Update) -> None:
         self._is_lost = False
+        self._clipped_in_time |= self._clipped.intersection(update.parameters)
         self._fresh.difference_update(update.parameters)
-        for idle in self._idle.values() if update.window else ():
-            if not set(idle.first.parameters).isdisjoint(update.parameters):
-                idle.steps, idle.step_site = idle.steps + 1, update.site
-                idle.largest = max(idle.largest, update.window[-1].backward.norm)
+        for clips in self._clips.values() if update.window else ():
+            if not set(clips.first.parameters).isdisjoint(update.parameters):
+                clips.steps, clips.step_site = clips.steps + 1, update.site
+                clips.largest = max(clips.largest, update.window[-1].backward.norm)
 
     def finish(self, completed: bool) -> None:
-        for site, idle in self._idle.items():
-            if idle.calls > 1 and idle.steps and self._clipped_in_time.isdisjoint(idle.first.parameters):
-                found = "gradients that a step had already used" if idle.first.norm else "no new gradient"
+        for site, clips in self._clips.items():
+            if clips.calls > 1 and clips.steps and self._clipped_in_time.isdisjoint(clips.first.parameters):
                 self.report(
                     site,
                     "clipping does not come between backward() and step()",
-                    f"All {idle.calls} calls found {found}. The limit is {idle.first.limit:g}, and the steps "
-                    f"applied gradients of norm up to {idle.largest:.4g}.",
-                    count=idle.calls,
-                    notes=[(idle.step_site, "this step is not clipped")],
+                    f"None of {clips.calls} calls came between a step and its last backward. The limit is "
+                    f"{clips.first.limit:g}, and the steps applied gradients of norm up to {clips.largest:.4g}.",
+                    count=clips.calls,
+                    notes=[(clips.step_site, "this step is not clipped")],
                 )

@@ -14,6 +14,7 @@ is frozen and records none, and when the outputs go on to feed training.
 """
 
 from secondbatch.core.prose import counted, sized
+from secondbatch.core.sites import Site
 from secondbatch.rules._evaluations import Evaluation
 from secondbatch.rules._rule import Rule
 
@@ -36,11 +37,17 @@ class EvalBuildsGraph(Rule):
     def __init__(self) -> None:
         super().__init__()
         self.undecided = "the run never evaluated a model"
+        self._callers: set[tuple[Site, ...]] = set()
 
     def on_evaluation(self, evaluation: Evaluation) -> None:
         self.undecided = None
         if not evaluation.forward.builds_graph:
             return
+        # A function that calls a model's parts one by one is one cause.
+        callers = evaluation.forward.route.stack[1:]
+        if callers in self._callers:
+            return
+        self._callers.update([callers] if callers else [])
         evidence = f"{counted(evaluation.calls, 'forward pass')} recorded a graph that no backward used."
         if graph := evaluation.graph:
             saved = f" and saved {sized(graph.saved_bytes)} of activations" if graph.saved_bytes else ""

@@ -8,7 +8,7 @@ loss = F.nll_loss(F.log_softmax(logits, dim=1), y)  # or F.cross_entropy(logits,
 ```
 
 **Stays quiet** for log-probabilities that have been reweighted, as in a focal loss, and when the call only picks
-out entries (`reduction="none"`, or beside a `logsumexp`).
+out entries (probabilities with `reduction="none"`, or logits beside a `logsumexp`).
 """
 
 from secondbatch.core.events.losses import ScoresUsed
@@ -36,7 +36,7 @@ class NllWithoutLogSoftmax(Rule):
     def on_scores_used(self, event: ScoresUsed) -> None:
         if event.operation == "logsumexp":
             self._normalised.add(event.shape[-1])
-        elif event.operation == "nll_loss" and event.is_reduced and event.largest > 0.01:
+        elif event.operation == "nll_loss" and (event.is_reduced or event.smallest < 0) and event.largest > 0.01:
             self._suspects.setdefault(event.site, event)
 
     def finish(self, completed: bool) -> None:

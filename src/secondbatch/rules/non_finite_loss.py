@@ -14,8 +14,11 @@ that the script notices and does not step on.
 """
 
 import math
+import re
 
-from secondbatch.core.events.losses import NonFinite, WeightsRuined
+from secondbatch.core.events.losses import NonFinite, NonFiniteAtCrash, WeightsRuined
+from secondbatch.core.events.run import Crashed
+from secondbatch.rules._crashes import quote
 from secondbatch.rules._rule import Rule
 from secondbatch.rules._updates import Update
 
@@ -45,6 +48,7 @@ class NonFiniteLoss(Rule):
         self._first: NonFinite | None = None  # of the latest unbroken series
         self._latest = 0
         self._series = 0
+        self._crash: Crashed | None = None
 
     def on_non_finite(self, event: NonFinite) -> None:
         if self._first is None or event.backward_number > self._latest + _SAME_SERIES:
@@ -65,6 +69,15 @@ class NonFiniteLoss(Rule):
 
     def on_weights_ruined(self, event: WeightsRuined) -> None:
         self._report(f"After the step on line {event.site.line}, the weights were not finite either.")
+
+    def on_crashed(self, crash: Crashed) -> None:
+        if re.search(r"(?i)\bnan\b|finite|input should be between 0 and 1|invalid values", crash.message):
+            self._crash = crash
+
+    def on_non_finite_at_crash(self, event: NonFiniteAtCrash) -> None:
+        if self._crash and not self.findings:
+            evidence = f"It first appeared in {event.origin}. {quote(self._crash)}"
+            self.report(event.site, "a value is not finite", evidence, notes=[(self._crash.site, "this raises on it")])
 
     def _report(self, outcome: str) -> None:
         if (first := self._first) and not self.findings:

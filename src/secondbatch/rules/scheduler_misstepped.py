@@ -21,10 +21,10 @@ a schedule that is simply longer than the run, and for one that waits its turn b
 import re
 from dataclasses import dataclass, field
 
-from secondbatch.core.events.data import PassStarted
+from secondbatch.core.events.data import PassStarted, RowsSeen
 from secondbatch.core.events.run import Crashed, Shortened
-from secondbatch.core.events.things import Optimizer, Pass, Scheduler
-from secondbatch.core.events.updates import SchedulerSeen, SchedulerStep
+from secondbatch.core.events.things import Optimizer, Pass, Route, Scheduler
+from secondbatch.core.events.updates import SchedulerSeen, SchedulerStep, Step
 from secondbatch.core.prose import counted
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
@@ -51,6 +51,8 @@ class _Course:
     passes: int = 0  # in which it stepped
     passes_begun: int = 0
     pass_length: int = 0
+    rates_used: set[float | None] = field(default_factory=set)  # the first two
+    has_only_risen: bool = True
     peak_rate: float = 0.0
     final_rate: float = 0.0
     below: dict[float, int] = field(default_factory=dict)  # the step since which it has been under each share
@@ -75,6 +77,7 @@ class _Course:
         if step.last_pass and step.last_pass is not pass_then:
             self.passes, self.pass_length = self.passes + 1, step.last_pass.length or 0
         if step.rate is not None:
+            self.has_only_risen &= step.rate > self.final_rate
             self.final_rate, self.peak_rate = step.rate, max(self.peak_rate, step.rate, step.scheduler.first_rate)
             for share in (_VANISHED, _VANISHED**2):
                 if step.rate < share * self.peak_rate and not is_plateau:
@@ -103,6 +106,8 @@ class SchedulerMisstepped(Rule):
         self._courses: dict[Optimizer, _Course] = {}
         self._last_pass: Pass | None = None
         self._was_shortened = False
+        self._first_rows: dict[Route, tuple[int, ...]] = {}
+        self._has_batches = False  # as against the same data in every step
 
     def on_shortened(self, event: Shortened) -> None:
         self._was_shortened = True
@@ -118,6 +123,14 @@ class SchedulerMisstepped(Rule):
         for course in self._courses.values():
             course.passes_begun += bool(self._last_pass and self._last_pass.backwards and course.updates)
         self._last_pass = event.loader_pass
+
+    def on_rows_seen(self, event: RowsSeen) -> None:
+        if event.forward.builds_graph and not self._has_batches:
+            self._has_batches = self._first_rows.setdefault(event.forward.route, event.hashes) != event.hashes
+
+    def on_step(self, step: Step) -> None:
+        if (course := self._courses.get(step.optimizer)) and len(course.rates_used) < 2:
+            course.rates_used.add(step.rate)
 
     def on_scheduler_step(self, step: SchedulerStep) -> None:
         if course := self._courses.get(step.scheduler.optimizer):
@@ -135,13 +148,15 @@ class SchedulerMisstepped(Rule):
             scheduler = course.scheduler
             if course.site is None:
                 self._never(course, completed)
-            elif verdict := _too_often(course, completed) or _too_seldom(course, completed) or _too_early(course):
+                continue
+            verdict = _too_often(course, completed) if course.passes or self._has_batches else None
+            if verdict := verdict or _too_seldom(course, completed) or _too_early(course):
                 notes = [(scheduler.site, "the schedule is set here")]
                 self.report(course.site, f"{scheduler.name} {verdict[0]}", verdict[1], count=course.steps, notes=notes)
 
     def _never(self, course: _Course, completed: bool) -> None:
         scheduler = course.scheduler
-        if course.updates < 2 or scheduler.optimizer.has_unseen_scheduler:
+        if course.updates < 2 or len(course.rates_used) > 1 or scheduler.optimizer.has_unseen_scheduler:
             return
         if self._was_shortened or not (completed or course.passes_begun > 2):
             self.undecided = "the run ended before the scheduler was surely due to step"
@@ -161,10 +176,21 @@ def _too_early(course: _Course) -> _Verdict:
 
 def _too_often(course: _Course, completed: bool) -> _Verdict:
     steps, updates, passes, scheduler = course.steps, course.updates, course.passes, course.scheduler
-    if course.between_updates >= max(3, steps / 3) and updates > 1 and not course.told_position:
+    is_sized_for_it = scheduler.horizon is not None and steps <= scheduler.horizon[1]
+    if course.between_updates >= max(3, steps / 3) and updates > 1 and not (course.told_position or is_sized_for_it):
         return "steps on micro-batches", f"It took {steps} steps to the optimizer's {updates}."
     if course.told_position or not course.is_alone or (steps < 2 * passes if passes else steps < updates - 1):
         return None
+    if (
+        scheduler.name == "ReduceLROnPlateau"
+        and steps >= updates >= 3 * passes > 0
+        and course.final_rate < course.peak_rate / 20
+    ):
+        return (
+            "steps on each batch, and takes their noise for a plateau",
+            f"In {steps} steps over {counted(passes, 'epoch')} it cut the rate from {course.peak_rate:.3g} to "
+            f"{course.final_rate:.3g}.",
+        )
     if scheduler.horizon and scheduler.horizon[0] != "step_size_up" and completed:
         setting, horizon = scheduler.horizon
         fits_epochs = horizon == passes if passes else steps % horizon == 0 and setting == "T_max"
@@ -188,12 +214,25 @@ def _too_often(course: _Course, completed: bool) -> _Verdict:
 
 def _too_seldom(course: _Course, completed: bool) -> _Verdict:
     scheduler, steps, updates = course.scheduler, course.steps, course.updates
-    if not scheduler.horizon or not course.is_alone or course.told_position or updates < 3 * steps:
+    if not steps or not course.is_alone or course.told_position or updates < 3 * steps:
+        return None
+    if completed and steps == 1 and course.passes_begun >= 2 and course.last[0] == updates:
+        return "steps only after training", f"Its one step came after all {updates} of the optimizer's."
+    is_warming = steps > 2 and course.has_only_risen and course.final_rate < scheduler.first_rate / 2
+    if completed and is_warming and scheduler.name in ("LambdaLR", "LinearLR"):
+        return (
+            "steps so seldom that the warm-up never ends",
+            f"It took {steps} steps in {updates} updates, and the rate only reached {course.final_rate:.3g} of its "
+            f"{scheduler.first_rate:.3g}.",
+        )
+    if not scheduler.horizon:
         return None
     setting, horizon = scheduler.horizon
     spans_batches = completed and abs(horizon - updates) <= updates / steps / 2
     if setting in ("total_steps", "num_training_steps") and steps <= course.passes:
-        spans_batches |= course.pass_length > 2 and horizon % course.pass_length == 0 and horizon > 2 * steps
+        spans_batches |= (
+            course.pass_length > 2 and horizon % course.pass_length == 0 and horizon >= steps * course.pass_length
+        )
     elif setting == "step_size_up":
         spans_batches = completed and 2 * steps < horizon <= updates
     if not spans_batches or setting == "last milestone":

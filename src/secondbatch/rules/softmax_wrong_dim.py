@@ -57,7 +57,11 @@ class SoftmaxWrongDim(Rule):
             self.report(event.site, "a softmax runs over the batch axis", evidence)
 
     def on_scores_used(self, event: ScoresUsed) -> None:
-        if event.operation not in ("nll_loss", "cross_entropy") or event.origin not in ("softmax", "log_softmax"):
+        has_class_axis = event.operation in ("nll_loss", "cross_entropy") or (event.operation, len(event.shape)) == (
+            "kl_div",
+            2,
+        )
+        if not has_class_axis or event.origin not in ("softmax", "log_softmax"):
             return
         is_square = event.shape == (event.classes, event.classes)
         if not (event.are_probabilities or event.are_log_probabilities or is_square) and event.origin_at:

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 
 from secondbatch.core.events.data import RowsSeen
 from secondbatch.core.events.gradients import Backward
-from secondbatch.core.events.things import Parameter, Route
+from secondbatch.core.events.things import Loader, Parameter, Route
 from secondbatch.rules._evaluations import Evaluation
 from secondbatch.rules._rule import Rule
 
@@ -28,7 +28,7 @@ class _Rows:
 
     first_seen: dict[int, int] = field(default_factory=dict)
     count: int = 0
-    datasets: set[int | None] = field(default_factory=set)
+    loaders: set[Loader | None] = field(default_factory=set)
     sweep: list[RowsSeen] = field(default_factory=list)  # its first calls after training had begun
     swept_at: int | None = None
 
@@ -62,7 +62,7 @@ class TrainEvalOverlap(Rule):
     def on_rows_seen(self, event: RowsSeen) -> None:
         rows = self._seen.setdefault((event.forward.route, event.forward.model.parameters), _Rows())
         rows.count += len(event.hashes)
-        rows.datasets.add(event.loader_pass.dataset if event.loader_pass else None)
+        rows.loaders.add(event.loader_pass.loader if event.loader_pass else None)
         for row in event.hashes:
             rows.first_seen.setdefault(row, self._backwards)
         if self._backwards and rows.swept_at in (None, self._backwards):
@@ -104,7 +104,7 @@ class TrainEvalOverlap(Rule):
         first, distinct = rows.sweep[0], set(judged)
         if not first.are_distinctive or len(distinct) < max(16, 0.7 * len(judged)):
             return False
-        if covered > 0.9 or any(first.loader_pass and first.loader_pass.dataset in r.datasets for r in training):
+        if covered > 0.9 or any(first.loader_pass and first.loader_pass.loader in r.loaders for r in training):
             self.undecided = "the only score was on the training set, which may be what was meant"
             return False
         if first.loader_pass:

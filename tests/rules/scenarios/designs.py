@@ -154,3 +154,11 @@ for x, y in loader:
     for p, first, second in zip(model.parameters(), *slopes):
         p.grad = first + second * (first * second > 0)
     opt.step()
+# %% advantages that go through Python numbers
+critic = mlp(outputs=1)
+opt = Adam([*model.parameters(), *critic.parameters()])
+for x, y in loader:
+    wanted = 1 + 0.9 * critic(x.roll(1, 0))
+    advantage = torch.tensor((wanted - critic(x)).tolist())
+    chosen = model(x).log_softmax(1).gather(1, y[:, None])
+    descend(opt, F.mse_loss(critic(x), wanted.detach()) - (chosen * advantage).mean())

@@ -59,3 +59,11 @@ class WeightsRuined(Event):
     """A step left NaN or infinity in the weights."""
 
     site: Site
+
+
+@dataclass(eq=False, slots=True)
+class NonFiniteAtCrash(Event):
+    """The script raised with such a value on its way to the loss. It follows `Crashed`."""
+
+    site: Site
+    origin: str

@@ -25,6 +25,7 @@ class Step(Event):
     optimizer: Optimizer
     site: Site
     with_gradient: tuple[Parameter, ...]
+    rate: float | None  # of its first group, if that is a plain number
 
 
 @dataclass(eq=False, slots=True)
