@@ -108,11 +108,18 @@ def _failed_call(frames: list[FrameType]) -> tuple[str | None, list[tuple[str, t
             if code.co_name == "__torch_function__" and "name" in values:
                 given = tensors_in((*values["args"], *values["kwargs"].values()))
                 return values["name"], [(f"argument {number}", tensor) for number, tensor in enumerate(given, 1)]
-        elif not code.co_name.startswith("_") and code.co_name != "handle_torch_function":
-            named = [(name, t) for name in code.co_varnames[: code.co_argcount] for t in tensors_in(values.get(name))]
+        elif not _is_private(frame):
+            named = [
+                (f"`{name}`", t) for name in code.co_varnames[: code.co_argcount] for t in tensors_in(values.get(name))
+            ]
             if named:
                 return code.co_name, named
     return None, []
+
+
+def _is_private(frame: FrameType) -> bool:
+    name, module = frame.f_code.co_name, frame.f_globals.get("__name__", "")
+    return name.startswith("_") or name == "handle_torch_function" or module.startswith("torch._")
 
 
 def _names_in(model: nn.Module) -> dict[int, str]:

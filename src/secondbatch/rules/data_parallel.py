@@ -29,5 +29,5 @@ class DataParallel(Rule):
     )
 
     def on_data_parallel_built(self, event: DataParallelBuilt) -> None:
-        evidence = f"{event.model_name} is wrapped for {counted(event.devices, 'device')} on this machine."
+        evidence = f"{event.model_name} is wrapped, and this machine gave it {counted(event.devices, 'GPU')}."
         self.report(event.site, "the model is wrapped in nn.DataParallel", evidence)

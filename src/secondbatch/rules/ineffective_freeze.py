@@ -46,7 +46,7 @@ class IneffectiveFreeze(Rule):
             if moved:
                 self.report(
                     event.site,
-                    f"setting requires_grad on a {event.module_name} does not freeze it",
+                    f"setting requires_grad on this {event.module_name} does not freeze it",
                     f"{counted(len(moved), 'parameter')} of it still got gradients, and the step on line "
                     f"{update.site.line} changed {listed(parameter.name for parameter in moved)}.",
                     notes=[(update.site, "this step trains it")],

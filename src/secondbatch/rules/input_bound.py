@@ -1,6 +1,6 @@
 """The loop mostly waits for data.
 
-It is reported when at least 8 training batches, and 70% of them all, each took over 10 ms to arrive and longer
+It is reported when at least 6 training batches, and 60% of them all, each took over 10 ms to arrive and longer
 than the step that used them. The first batch of each epoch is not counted.
 
 ```python
@@ -15,7 +15,7 @@ from secondbatch.core.events.things import Loader
 from secondbatch.rules._rule import Rule
 
 _LOADERS_KEPT = 256
-_FEWEST_SLOW_BATCHES = 8
+_FEWEST_SLOW_BATCHES = 6
 
 
 class InputBound(Rule):
@@ -40,7 +40,7 @@ class InputBound(Rule):
 
     def finish(self, completed: bool) -> None:
         for loader in self._loaders:
-            if loader.trained_on and loader.slow_batches >= max(_FEWEST_SLOW_BATCHES, 0.7 * loader.timed_batches):
+            if loader.trained_on and loader.slow_batches >= max(_FEWEST_SLOW_BATCHES, 0.6 * loader.timed_batches):
                 wait, work = (1000 * s / loader.timed_batches for s in (loader.seconds_waiting, loader.seconds_working))
                 self.report(
                     loader.site,

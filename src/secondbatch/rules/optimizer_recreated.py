@@ -53,7 +53,7 @@ class OptimizerRecreated(Rule):
             self.report(
                 site,
                 f"{event.optimizer.name} is rebuilt over the same parameters",
-                f"This line built {self._rebuilds[site] + 2} optimizers in a row for the same "
+                f"This line built at least {self._rebuilds[site] + 2} optimizers in a row for the same "
                 f"{counted(len(earlier.parameters), 'parameter')}. The last to be replaced had taken "
                 f"{counted(earlier.steps, 'step')}, and its {listed(event.state)} went with it.",
             )

@@ -25,5 +25,5 @@ class PickledModel(Rule):
     )
 
     def on_model_pickled(self, event: ModelPickled) -> None:
-        evidence = f"torch.save was given a {event.class_name} object with {event.weight_count:,} weights."
+        evidence = f"torch.save was given the {event.class_name} itself, with {event.weight_count:,} weights."
         self.report(event.site, "the whole model object is saved", evidence)
