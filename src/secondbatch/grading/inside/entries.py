@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 
-import secondbatch.observe.observer  # noqa: F401 - loaded before the fork, not on every verdict
+import secondbatch.grading.inside.labs.unmoved
+import secondbatch.observe.observer  # noqa: F401 - both are loaded before the fork, not on every verdict
 from secondbatch.grading.inside.execution import (
     ItemCode,
     explain,

@@ -8,6 +8,8 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
+from secondbatch.grading.inside.labs.unmoved import require_moved_batches
+
 BATCH, FEATURES, CLASSES = 16, 10, 4
 
 
@@ -22,6 +24,17 @@ class Dropout(nn.Dropout):
         if not self.training:
             return inputs
         return inputs * (torch.rand(inputs.shape, generator=self.generator) >= self.p) / (1 - self.p)
+
+
+class Rows(TensorDataset):
+    """Cut up in advance: indexing each example while the observer watches would take a third of the check's time."""
+
+    def __init__(self, *tensors):
+        super().__init__(*tensors)
+        self.rows = list(zip(*tensors, strict=True))
+
+    def __getitem__(self, index):
+        return self.rows[index] if isinstance(index, int) else super().__getitem__(index)
 
 
 class Record:
@@ -69,6 +82,7 @@ def check(run):
     train = run.get("train", arguments=7)
     trial(run, train, epochs=3, train_size=8, val_size=3, smoothing=0.0, with_plots=True)
     trial(run, train, epochs=2, train_size=2, val_size=4, smoothing=0.2, with_plots=False)
+    require_moved_batches(run, train, BATCH, FEATURES, CLASSES)
 
 
 def trial(run, train, epochs, train_size, val_size, smoothing, with_plots):
@@ -78,8 +92,7 @@ def trial(run, train, epochs, train_size, val_size, smoothing, with_plots):
     batches = list(zip(inputs.split(BATCH), targets.split(BATCH), strict=True))
     cut = BATCH * train_size
     loaders = [
-        DataLoader(TensorDataset(inputs[rows].clone(), targets[rows].clone()), BATCH)
-        for rows in (slice(cut), slice(cut, None))
+        DataLoader(Rows(inputs[rows].clone(), targets[rows].clone()), BATCH) for rows in (slice(cut), slice(cut, None))
     ]
     layers = [nn.Linear(FEATURES, 24, bias=False), nn.BatchNorm1d(24), nn.ReLU(), Dropout(0.2), nn.Linear(24, CLASSES)]
     model = nn.Sequential(*layers)
