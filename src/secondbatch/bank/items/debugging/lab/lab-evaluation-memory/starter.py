@@ -1,0 +1,12 @@
+import torch
+import torch.nn.functional as F
+
+
+def evaluate(model, loader, device):
+    model.eval()
+    total, outputs = 0.0, []
+    for inputs, targets in loader:
+        logits = model(inputs.to(device))
+        total += F.cross_entropy(logits, targets.to(device), reduction="sum")
+        outputs.append(logits)
+    return total.item() / len(loader.dataset), torch.cat(outputs).cpu()

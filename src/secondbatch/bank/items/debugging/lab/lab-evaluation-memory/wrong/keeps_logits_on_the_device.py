@@ -1,0 +1,14 @@
+# expect: out of memory
+import torch
+import torch.nn.functional as F
+
+
+@torch.no_grad()
+def evaluate(model, loader, device):
+    model.eval()
+    total, outputs = 0.0, []
+    for inputs, targets in loader:
+        logits = model(inputs.to(device))
+        total += F.cross_entropy(logits, targets.to(device), reduction="sum")
+        outputs.append(logits)
+    return total.item() / len(loader.dataset), torch.cat(outputs).cpu()

@@ -1,0 +1,13 @@
+# expect: still records a graph
+import torch
+import torch.nn.functional as F
+
+
+def evaluate(model, loader, device):
+    model.eval()
+    total, outputs = 0.0, []
+    for inputs, targets in loader:
+        logits = model(inputs.to(device))
+        total += F.cross_entropy(logits, targets.to(device), reduction="sum").item()
+        outputs.append(logits.detach().cpu())
+    return total / len(loader.dataset), torch.cat(outputs)

@@ -1,0 +1,25 @@
+# expect: in the same order
+import torch
+import torch.distributed as dist
+import torch.nn.functional as F
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader, DistributedSampler
+
+
+def train(rank, world_size, model, dataset, epochs):
+    model = DistributedDataParallel(model)
+    sampler = DistributedSampler(dataset, world_size, rank)
+    loader = DataLoader(dataset, batch_size=8, sampler=sampler)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    history = []
+    for epoch in range(epochs):
+        total = torch.zeros(())
+        for inputs, targets in loader:
+            optimizer.zero_grad()
+            loss = F.cross_entropy(model(inputs), targets)
+            loss.backward()
+            optimizer.step()
+            total += loss.detach()
+        dist.all_reduce(total)
+        history.append(total.item() / len(loader) / world_size)
+    return history

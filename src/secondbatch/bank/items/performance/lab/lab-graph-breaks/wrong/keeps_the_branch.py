@@ -1,0 +1,10 @@
+# expect: The graph breaks
+import torch
+
+
+def robust_loss(predictions, targets, known):
+    errors = torch.where(known, predictions - targets, 0)
+    count = known.sum()
+    loss = errors.square().sum() / count
+    loss = 4 * loss.sqrt() - 4 if loss > 4 else loss
+    return loss + 0.1 * errors.abs().sum() / count

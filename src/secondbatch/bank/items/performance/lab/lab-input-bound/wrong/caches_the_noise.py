@@ -1,0 +1,18 @@
+# expect: the same noise
+import torch
+from torch.utils.data import Dataset
+
+
+class Recordings(Dataset):
+    def __init__(self, store):
+        signals, self.labels = zip(*(store.read(index) for index in range(len(store))), strict=True)
+        signals = torch.stack(signals)
+        std, mean = torch.std_mean(signals, dim=(0, 2), keepdim=True)
+        self.signals = (signals - mean) / std + 0.1 * torch.randn_like(signals)
+
+    def __len__(self):
+        return len(self.labels)
+
+    def __getitem__(self, index):
+        signal = self.signals[index]
+        return signal, self.labels[index]

@@ -1,0 +1,22 @@
+# expect: The update differs
+import torch
+import torch.nn.functional as F
+from torch.nn.utils import clip_grad_norm_
+
+
+def train(model, loader, optimizer, scheduler, scaler, max_norm):
+    skipped = []
+    for index, (inputs, targets) in enumerate(loader):
+        optimizer.zero_grad()
+        with torch.autocast("cpu", dtype=torch.float16):
+            loss = F.mse_loss(model(inputs), targets)
+        scaler.scale(loss).backward()
+        clip_grad_norm_(model.parameters(), max_norm)
+        scale = scaler.get_scale()
+        scaler.step(optimizer)
+        scaler.update()
+        if scaler.get_scale() < scale:  # it backs off only after an overflow
+            skipped.append(index)
+        else:
+            scheduler.step()
+    return skipped

@@ -1,0 +1,42 @@
+import textwrap
+
+import pytest
+
+from secondbatch.grading.jobs import run_inside, verdict_of
+
+HEADER = """\
+import copy, io, os, torch
+from torch.utils.checkpoint import checkpoint
+from secondbatch.grading.inside.kit import error_of
+from secondbatch.grading.inside.labs.device import accelerator
+from secondbatch.grading.inside.labs.memory import Meter
+from secondbatch.grading.inside.labs.ranks import run_ranks
+"""
+
+
+@pytest.fixture
+def judge(sandbox, tmp_path):
+    """Grades code with a check of the test's own. In a job, as the simulated device cannot be unregistered."""
+
+    def judge(check, code="", sandbox=sandbox):
+        file = tmp_path / "check.py"
+        file.write_text(HEADER + textwrap.dedent(check))
+        source = {"code": file.read_text(), "file": str(file), "line": 1}
+        outcome = run_inside(
+            sandbox, "check_exercise", 120, code=textwrap.dedent(code), check=source, forbidden=[], seed=1
+        )
+        return verdict_of(outcome, "Passed.")
+
+    return judge
+
+
+@pytest.fixture
+def on_device(judge):
+    """Runs assertions, with `device` and `x`, a matrix on it."""
+
+    def on_device(body):
+        start = "def check(run):\n  with accelerator(run) as device:\n    x = torch.randn(5, 3).to(device)\n"
+        verdict = judge(start + textwrap.indent(textwrap.dedent(body), "    ") + "\n    run.expect('', 1, 1)")
+        assert verdict.passed, verdict.message + verdict._details.output
+
+    return on_device
