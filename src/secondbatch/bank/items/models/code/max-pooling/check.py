@@ -15,7 +15,7 @@ MISTAKES = {
 
 def case(shape, kernel_size, stride, padding, negative=False):
     count = math.prod(shape)
-    x = torch.randperm(count).view(shape) - (count + 0.5 if negative else count / 2)
+    x = torch.randperm(count).view(shape) - (count if negative else count // 2) - 0.5
     return {"x": x.requires_grad_(), "kernel_size": kernel_size, "stride": stride, "padding": padding}
 
 
