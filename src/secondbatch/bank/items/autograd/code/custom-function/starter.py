@@ -1,0 +1,8 @@
+class Swish(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x, beta, scale):
+        
+
+    @staticmethod
+    def backward(ctx, grad_output):
+        

@@ -1,0 +1,2 @@
+def gradient_penalty(critic, real, fake, mix):
+    

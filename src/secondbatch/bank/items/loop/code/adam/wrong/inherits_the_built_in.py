@@ -1,0 +1,3 @@
+# expect: PyTorch's own
+class Adam(torch.optim.Adam):
+    pass

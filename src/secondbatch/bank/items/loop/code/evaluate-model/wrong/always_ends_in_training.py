@@ -1,0 +1,16 @@
+# expect: left in the other
+import torch
+
+
+@torch.no_grad()
+def evaluate(model, batches, criterion):
+    was_training = model.training
+    model.eval()
+    total_loss = correct = samples = 0
+    for inputs, targets in batches:
+        logits = model(inputs)
+        total_loss += criterion(logits, targets).item() * len(targets)
+        correct += (logits.argmax(dim=1) == targets).sum().item()
+        samples += len(targets)
+    model.train()
+    return total_loss / samples, correct / samples

@@ -1,0 +1,2 @@
+def clip_gradients(params, max_norm):
+    

@@ -1,0 +1,2 @@
+# expect: PyTorch's own
+from torch.optim import SGD

@@ -1,0 +1,2 @@
+def learning_rate(step, peak, floor, warmup_steps, total_steps):
+    

@@ -1,0 +1,22 @@
+# expect: not whole objects
+import torch
+
+
+def save_checkpoint(path, model, optimizer, scheduler, step):
+    checkpoint = {
+        "model": model,
+        "optimizer": optimizer.state_dict(),
+        "scheduler": scheduler.state_dict(),
+        "random": torch.get_rng_state(),
+        "step": step,
+    }
+    torch.save(checkpoint, path)
+
+
+def load_checkpoint(path, model, optimizer, scheduler):
+    checkpoint = torch.load(path, weights_only=False)
+    model.load_state_dict(checkpoint["model"].state_dict())
+    optimizer.load_state_dict(checkpoint["optimizer"])
+    scheduler.load_state_dict(checkpoint["scheduler"])
+    torch.set_rng_state(checkpoint["random"])
+    return checkpoint["step"]

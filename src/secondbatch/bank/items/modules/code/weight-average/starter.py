@@ -1,0 +1,6 @@
+class EMA:
+    def __init__(self, model, decay):
+        
+
+    def update(self, model):
+        
