@@ -1,0 +1,2 @@
+# Add to Node:
+#     def input_grads(self, grad): one gradient for each parent

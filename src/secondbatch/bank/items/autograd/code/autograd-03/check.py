@@ -1,0 +1,240 @@
+"""Runs short programs twice, on the learner's nodes and on PyTorch's tensors, and compares every named value."""
+
+import contextlib
+import numbers
+import random
+import re
+import sys
+import traceback
+
+import numpy as np
+import torch
+
+EXAMPLE = "a = Node(2.0); b = Node(-3.0); c = a * b; d = c + 10; e = d * 0.5"
+FORMS = ["{a} + {b}", "{a} * {b}", "{a} * {b} + 0.5", "-2 * {a} + {b}", "(1.5 + {a}) * {b} * 0.25"]
+
+
+def attempt(line, names):
+    """The line's error, if it is one that the learner's own code did not raise."""
+    try:
+        exec(line, names)
+    except Exception as error:
+        if traceback.extract_tb(error.__traceback__)[-1].filename != "<string>":
+            raise
+        return f"`{line}` raised {type(error).__name__}: {error}."
+    return None
+
+
+def draw(run):
+    """Comes first and forgives everything, so that a half-right engine still gets its picture."""
+    names, inputs = {"Node": run.get("Node")}, {}
+    lines = EXAMPLE.split("; ")
+    run.note("The graph that is drawn", "\n".join(lines))
+    with contextlib.suppress(Exception):
+        for line in lines:
+            exec(line, names)
+    nodes = {name: node for name, node in names.items() if hasattr(node, "data")}
+    if not nodes:
+        return
+    found = list(nodes.values())[-1:]
+    with contextlib.suppress(Exception):
+        for node in found:
+            if id(node) not in inputs:
+                inputs[id(node)] = list(getattr(node, "parents", ()))
+                found += inputs[id(node)]
+    with contextlib.suppress(Exception):
+        found[0].backward()
+
+    def describe(node):
+        name = next((name for name, known in nodes.items() if known is node), "")
+        label = " = ".join(filter(None, [name, str(getattr(node, "op", "") or "")])) or "constant"
+        return label, getattr(node, "data", node), getattr(node, "grad", None), inputs.get(id(node), ())
+
+    with contextlib.suppress(Exception):
+        run.graph(found[0], describe)
+
+
+def agree(run, label, actual, expected):
+    if isinstance(actual, torch.Tensor):
+        run.fail(f"{label} is a PyTorch tensor. Use plain Python and NumPy only.")
+    if not isinstance(actual, numbers.Real | np.ndarray):
+        run.fail(f"{label} should hold numbers, but it is a {type(actual).__name__}.")
+    actual, expected = np.asarray(actual, dtype=float), np.asarray(expected, dtype=float)
+    if actual.shape != expected.shape or not (abs(actual - expected) <= 1e-8 + 1e-6 * abs(expected)).all():
+        run.expect(label, torch.tensor(actual), torch.tensor(expected), rtol=1e-6, atol=1e-8)
+
+
+@contextlib.contextmanager
+def testing(run, program, advice=""):
+    """Shows the program if it fails, with the advice that an error's own message lacks."""
+    try:
+        yield
+    except BaseException as error:
+        run.note("Smallest failing input", program.replace("; ", "\n"))
+        if advice and isinstance(error, Exception):
+            run.note("What it tests", advice)
+        raise
+
+
+def execute(run, program):
+    names = {"Node": run.get("Node")}
+    with testing(run, program):
+        for line in program.split("; "):
+            if error := attempt(line, names):
+                run.fail(error)
+    return names
+
+
+def tensor(value, **options):
+    return torch.tensor(value, dtype=torch.float64, **options)
+
+
+def on_pytorch(lines):
+    names = {"Node": lambda value: tensor(value, requires_grad=True)}
+    for line in lines:
+        exec(line, names)
+        if made := re.match(r"([a-j]\d*) = ", line):
+            names[made[1]].retain_grad()
+    return {name: value for name, value in names.items() if isinstance(value, torch.Tensor)}
+
+
+def compare(run, program, advice=""):
+    names, lines = {"Node": run.get("Node")}, program.split("; ")
+    right = on_pytorch(lines)
+    with testing(run, program, advice):
+        for line in lines:
+            if error := attempt(line, names):
+                run.fail(error)
+            name = line.partition(" = ")[0]
+            if name in right and not isinstance(names[name], names["Node"]):
+                run.fail(f"`{line}` should give a Node, but gives a {type(names[name]).__name__}. {advice}".strip())
+        for name, value in right.items():
+            agree(run, f"`{name}.data`", getattr(names[name], "data", None), value.detach())
+        for name, value in reversed(right.items()):
+            grad = torch.zeros_like(value) if value.grad is None else value.grad
+            agree(run, f"{advice} `{name}.grad`".strip(), getattr(names[name], "grad", None), grad)
+    return names
+
+
+def random_program(size):
+    """No node is used twice."""
+    lines = [f"a{i} = Node({random.uniform(-1.5, 1.5)})" for i in range(size + 1)]
+    unused = [f"a{i}" for i in range(size + 1)]
+    for i in range(size):
+        random.shuffle(unused)
+        lines.append(f"b{i} = " + random.choice(FORMS).format(a=unused.pop(), b=unused.pop()))
+        unused.append(f"b{i}")
+    return "; ".join([*lines, f"b{size - 1}.backward()"])
+
+
+def is_leaf(node):
+    return not node.parents and not node.op
+
+
+def recording(run):
+    names = compare(
+        run, "a = Node(2.0); b = Node(-3); c = a + b; d = c * a; e = a * a; f = a + 5; g = 0.5 * b; h = 1 + b * 4"
+    )
+    a, b, c, d, e, f, g = (names[name] for name in "abcdefg")
+    for node in (a, c, d):
+        if not (isinstance(getattr(node, "parents", None), tuple | list) and hasattr(node, "op")):
+            run.fail("Every node needs `.op`, and `.parents` as a tuple or a list: a set loses order and repeats.")
+    if not (is_leaf(a) and is_leaf(b)):
+        run.fail("A leaf has no parents and an empty `.op`, also after it has been used.")
+    for text, node, parents in (("a + b", c, (a, b)), ("c * a", d, (c, a)), ("a * a", e, (a, a))):
+        if list(map(id, node.parents)) != list(map(id, parents)):
+            run.fail(f"The parents of `{text}` should be the two operands themselves, left then right.")
+        run.expect(f"The `.op` of `{text}`", node.op, text[2])
+    for text, node, operand, number, op in (("a + 5", f, a, 5, "+"), ("0.5 * b", g, b, 0.5, "*")):
+        others = [parent for parent in node.parents if parent is not operand]
+        if (
+            len(node.parents) != 2
+            or len(others) != 1
+            or not isinstance(others[0], names["Node"])
+            or not is_leaf(others[0])
+        ):
+            run.fail(f"`{text}` should have two parents: the node, and the number as a new leaf.")
+        agree(run, f"The constant in `{text}`", others[0].data, number)
+        run.expect(f"The `.op` of `{text}`", node.op, op)
+
+
+def local_derivatives(run):
+    x, y, grad = (round(random.uniform(low, low + 0.8), 2) for low in (1.1, -3, 3))
+    for form in ("a", "a + b", "a * b", "a * a", "(a + b) * b", "3 * a", "a * 0", "2 + a"):
+        program = f"a = Node({x}); b = Node({y}); c = {form}; result = c.input_grads({grad})"
+        names = execute(run, program)
+        node, result = names["c"], names["result"]
+        with testing(run, program):
+            if not isinstance(result, tuple | list) or len(result) != len(node.parents):
+                run.fail(
+                    f"For `{form}`, `input_grads` should return a tuple of {len(node.parents)}: one for each parent."
+                )
+            if not node.parents:
+                continue
+            left, right = inputs = [tensor(float(parent.data), requires_grad=True) for parent in node.parents]
+            expected = torch.autograd.grad(left + right if node.op == "+" else left * right, inputs, tensor(grad))
+            rule = (
+                "A sum hands `grad` on unchanged." if node.op == "+" else "A factor gets `grad` times the other factor."
+            )
+            for index, share in enumerate(expected):
+                agree(run, f"{rule} For `{form}`, gradient {index + 1}", result[index], share)
+            for touched in (node, *node.parents):
+                agree(run, "`input_grads` must change nothing, but a `.grad`", touched.grad, 0)
+
+
+@contextlib.contextmanager
+def shallow_stack(run):
+    limit, depth = sys.getrecursionlimit(), len(list(traceback.walk_stack(None)))
+    sys.setrecursionlimit(depth + 80)
+    try:
+        yield
+    except RecursionError:
+        run.fail("A long chain of operations overflows Python's stack. Walk the graph with a stack of your own.")
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def expect_order(run, root):
+    order = list(run.get("topological_order", arguments=1)(root))
+    places = {id(node): place for place, node in enumerate(order)}
+    if len(places) < len(order):
+        run.fail("`topological_order` lists a node twice. Remember which nodes you have seen.")
+    if not order or order[-1] is not root:
+        run.fail("`topological_order` must end with the root: inputs come first.")
+    used = {id(parent) for node in order for parent in node.parents}
+    if used | {id(root)} != places.keys():
+        run.fail("`topological_order` must list exactly the root and the nodes that it was computed from.")
+    if any(places[id(parent)] > places[id(node)] for node in order for parent in node.parents):
+        run.fail("`topological_order` lists a node before one of its parents. List it only when they all are.")
+
+
+def ordering(run):
+    start = "a = Node(2.0); b = Node(2.0); c = a * b; d = c + 1; "
+    for end in ("e = a", "e = d * c", "e = c * d", "e = c + (a + d * d) * (c + b)"):
+        root = execute(run, start + end)["e"]
+        with testing(run, start + end + "; topological_order(e)"):
+            expect_order(run, root)
+    compare(run, "a = Node(2.0); a.backward()", "The root's own gradient is 1.")
+    compare(run, "a = Node(2.0); b = Node(-3.0); c = a * b; c.backward()", "Start the root at 1.")
+    advice = "A node passes its gradient on only after it has received it: go from the root to the leaves."
+    compare(run, "a = Node(2.0); b = a * 3; c = b + 1; d = c * 5; e = d * 7; d.backward()", advice)
+
+    leaf = node = run.get("Node")(1.0)
+    with testing(run, "a = node = Node(1.0); 90 times: node = node * 1.01; node.backward()"), shallow_stack(run):
+        for _ in range(90):
+            node = node * 1.01
+        expect_order(run, node)
+        node.backward()
+        agree(run, "`a.grad` at the start of a long chain", leaf.grad, 1.01**90)
+    for _ in range(32):  # 2**32 paths, but few nodes
+        leaf = leaf + leaf
+    expect_order(run, leaf)
+
+
+def check(run):
+    draw(run)
+    recording(run)
+    local_derivatives(run)
+    ordering(run)
+    for size in (2, 4, 6, 8):
+        compare(run, random_program(size))

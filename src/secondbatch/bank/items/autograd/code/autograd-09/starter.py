@@ -1,0 +1,2 @@
+# Change in Node:
+#     def backward(self, grad=None, retain_graph=False)
