@@ -1,5 +1,6 @@
 import dataclasses
 import io
+from pathlib import Path
 
 from rich.console import Console
 
@@ -37,6 +38,12 @@ def test_layout(finding):
         "Not checked: b, because it is dark.",
         "Watched 4 steps: 1 error. For more, run `secondbatch explain stale-gradients`.",
     ]
+
+
+def test_a_long_line_stays_above_its_underline(finding):
+    source = "loss = " + " + ".join(["term"] * 30)
+    Path(finding.file).write_text(f"\n{source}\n")
+    assert f"2 | {source}\n  | {'^' * len(source)} seen" in text_of(Outcome("train.py", Report(1, True, (finding,))))
 
 
 def test_a_users_text_cannot_drive_the_terminal(finding):

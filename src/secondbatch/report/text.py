@@ -31,17 +31,17 @@ def print_outcome(console: Console, outcome: "Outcome") -> None:
     report = outcome.report
     for finding in report.findings:
         console.print()
-        console.print(render_finding(finding, proof=outcome.proof_of(finding)))
+        console.print(render_finding(finding, proof=outcome.proof_of(finding)), crop=False)
     console.print()
     for sentence in outcome.coverage:
-        console.print(Text(printable(sentence)))
+        console.print(Text(printable(sentence)), soft_wrap=True)
     for sentence in wording.not_checked(outcome):
-        console.print(Text(printable(sentence), "dim"))
+        console.print(Text(printable(sentence), "dim"), soft_wrap=True)
     if report.crash:
-        console.print(Text(printable(f"The script did not finish: {report.crash}"), _COLOURS["error"]))
+        console.print(Text(printable(f"The script did not finish: {report.crash}"), _COLOURS["error"]), soft_wrap=True)
     more = f" For more, run `secondbatch explain {report.findings[0].rule}`." if report.findings else ""
     is_clean = outcome.exit_status == 0 and not report.findings
-    console.print(Text(wording.summary(outcome) + more, "bold green" if is_clean else "bold"))
+    console.print(Text(wording.summary(outcome) + more, "bold green" if is_clean else "bold"), soft_wrap=True)
 
 
 def render_finding(
@@ -60,7 +60,7 @@ def render_finding(
     for file, in_file in groupby(marks, key=lambda mark: mark[0]):
         rows = list(in_file)
         first = finding.line if file == finding.file else rows[0][1]
-        parts.append(Text.assemble((f"{margin}--> ", _GUTTER), printable(f"{wording.short_path(file)}:{first}")))
+        parts.append(_unwrapped((f"{margin}--> ", _GUTTER), printable(f"{wording.short_path(file)}:{first}")))
         parts.append(Text(f"{margin} |", _GUTTER))
         previous = None
         for _, line, symbol, label, style in rows:
@@ -71,8 +71,8 @@ def render_finding(
                 parts.append(Text("...", _GUTTER))
             previous, indent = line, len(source) - len(source.lstrip())
             underline = f"{' ' * indent}{symbol * (len(source) - indent)} {printable(label)}".rstrip()
-            parts.append(Text.assemble((f"{line:>{width}} | ", _GUTTER), source))
-            parts.append(Text.assemble((f"{margin} | ", _GUTTER), (underline, style)))
+            parts.append(_unwrapped((f"{line:>{width}} | ", _GUTTER), source))
+            parts.append(_unwrapped((f"{margin} | ", _GUTTER), (underline, style)))
     details = Table.grid(padding=(0, 1))
     details.add_column(no_wrap=True)
     details.add_column(overflow="fold")
@@ -83,3 +83,8 @@ def render_finding(
         details.add_row(Text.assemble((f"{margin} = ", _GUTTER), ("proof:", "bold")), Text(wording.proof(proof)))
         details.add_row("", plots.sparklines(proof, width=48))
     return Group(*parts, Text(f"{margin} |", _GUTTER), details)
+
+
+def _unwrapped(*parts: str | tuple[str, str]) -> Text:
+    """A wrapped source line would no longer stand above its underline, and a wrapped path cannot be clicked."""
+    return Text.assemble(*parts, no_wrap=True, overflow="ignore")
