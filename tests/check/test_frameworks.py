@@ -1,7 +1,6 @@
 """Each script trains a clean model and then one with a planted fault, so that a slow import is paid for once."""
 
 import pytest
-
 from check.pieces import places
 
 LIGHTNING = """

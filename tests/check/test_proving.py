@@ -43,7 +43,7 @@ CASES = {
     "double-sigmoid": both(f"F.binary_cross_entropy_with_logits(model(x){{}}, {ONE_HOT})", ".sigmoid()", ""),
     "nll-without-log-softmax": both("F.nll_loss(model(x){}, y)", "", ".log_softmax(1)"),
     "kl-div-on-probabilities": both(f"F.kl_div(model(x).{{}}(1), {ONE_HOT})", "softmax", "log_softmax"),
-    "broadcast-loss": both("F.mse_loss(model(x)[:, {}], y.float())", ":1", "0"),
+    "broadcast-loss": both("F.mse_loss((z := model(x)[:, {}]), y.float()) + (z - y).abs().mean()", ":1", "0"),
 }
 
 # Remedies patch PyTorch for good, so each run gets a fork of one warm process.

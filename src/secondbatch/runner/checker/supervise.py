@@ -14,6 +14,7 @@ from secondbatch.runner.script.plan import RunFolder
 
 _POLL_SECONDS = 0.05
 _SECONDS_TO_HEAR_INTERRUPT = 1.0
+_SECONDS_TO_CLEAN_UP = 2.0
 _SECONDS_TO_STOP = 30.0  # as long as PyTorch's launcher allows
 
 
@@ -45,10 +46,7 @@ class Supervisor:
                         self._request_stop(terminate_in=10)
                 self._escalate(process)
             self.interrupted |= bool(self._signals)
-        if self._plan.layer:  # whatever lives on would lose its scratch layer
-            for descendant in self._descendants:
-                with contextlib.suppress(psutil.Error):
-                    descendant.kill()
+        _end_all(self._descendants)  # whatever lived on would lose its scratch layer
         return status
 
     @contextlib.contextmanager
@@ -103,6 +101,24 @@ class Supervisor:
         if self._plan.layer:
             with contextlib.suppress(psutil.Error):
                 self._descendants.update(psutil.Process(pid).children(recursive=True))
+
+
+def _end_all(processes: set[psutil.Process]) -> None:
+    """Gently first: a compiler that is killed outright leaves half a file in its cache."""
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in processes:
+            with contextlib.suppress(psutil.Error):
+                end(process)
+        give_up = time.monotonic() + _SECONDS_TO_CLEAN_UP
+        while any(map(_is_running, processes)) and time.monotonic() < give_up:
+            time.sleep(_POLL_SECONDS)
+
+
+def _is_running(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 def _terminal_signals_children() -> bool:

@@ -132,12 +132,14 @@ def _match_shapes(fault: Fault, torch: Any) -> None:
     """the target was given the prediction's shape"""
 
     def loss(original: Function, /, input: Any, target: Any, *args: Any, **kwargs: Any) -> Any:
-        if input.shape != target.shape and input.numel() == target.numel() and fault.is_involved():
+        alike = isinstance(target, torch.Tensor) and input.numel() == target.numel()
+        if alike and input.shape != target.shape and fault.is_involved():
             target = target.reshape(input.shape)
         return original(input, target, *args, **kwargs)
 
     for name in ("mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss"):
         wrap(torch.nn.functional, name, loss)
+    wrap(torch.Tensor, "__sub__", loss)  # a hand-written loss
 
 
 def _clip_before_step(fault: Fault, torch: Any) -> None:
