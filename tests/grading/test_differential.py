@@ -22,7 +22,7 @@ OWN = "x.exp() / x.exp().sum(-1, keepdim=True)"
 @pytest.fixture
 def grade(sandbox, bank, tmp_path):
     def grade(expression, before="count += 1", check=CHECK, after=""):
-        changes = {"check": Snippet(check, tmp_path / "check.py"), "forbidden": ["*softmax*"]}
+        changes = {"check": Snippet(check, tmp_path / "check.py"), "forbidden": ["*softmax*", "Softmax"]}
         code = f"def f(x, count):\n    {before}\n    return {expression}\n{after}"
         return grade_exercise(sandbox, bank["attention"].model_copy(update=changes), code, seed=3)
 
@@ -70,6 +70,20 @@ def test_the_built_in_is_refused_however_it_is_reached(grade, call):
     verdict = grade(call)
     assert "Line 3 uses PyTorch's own" in verdict.message
     assert not verdict.passed
+
+
+@pytest.mark.parametrize(
+    "alias",
+    [
+        "f = torch.softmax",
+        "f = torch.Tensor.softmax",
+        "import functools; f = functools.partial(F.softmax, dim=-1)",
+        "class f(nn.Softmax): pass",
+        "f = nn.Softmax(-1)",
+    ],
+)
+def test_a_bare_alias_of_the_built_in_is_refused(grade, alias):
+    assert "`f` is PyTorch's own" in grade(OWN, after=alias).message
 
 
 def test_a_bare_except_does_not_hide_the_built_in(grade):

@@ -33,7 +33,7 @@ _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 
 def check_exercise(code: str, check: ItemCode, forbidden: list[str], seed: int) -> dict[str, Any]:
     submission, checker = new_namespace(), new_namespace("item_check")
-    run = Run(submission)
+    run = Run(submission, forbidden)
     try:
         run_item_code(check, checker)
         run_learner_code(as_python(code), submission)  # the learner's own tests may well call the built-in

@@ -21,9 +21,7 @@ _TORCH_FOLDER = str(Path(torch.__file__).parent)
 def forbidding(patterns: Sequence[str], on_call: Callable[[str, int], None]) -> Iterator[None]:
     """Judges calls, not spelling, so an alias or a wrapping module is caught and a namesake of one's own is not."""
 
-    @functools.cache
-    def is_forbidden(name: str) -> bool:
-        return any(fnmatch.fnmatchcase(name.strip("_"), pattern.strip("_")) for pattern in patterns)
+    is_forbidden = functools.cache(functools.partial(_matches, patterns))
 
     def profile(frame: FrameType, event: str, function: Any) -> None:
         if event == "c_call":
@@ -47,9 +45,25 @@ def forbidding(patterns: Sequence[str], on_call: Callable[[str, int], None]) -> 
         sys.setprofile(None)
 
 
+def built_in_behind(answer: object, patterns: Sequence[str]) -> str | None:
+    """An alias or an empty subclass is called by the check itself, with no line of the learner's on the stack."""
+    while isinstance(answer, functools.partial):
+        answer = answer.func
+    for candidate in (answer, *(answer if isinstance(answer, type) else type(answer)).__mro__):
+        name = getattr(candidate, "__name__", "")
+        if _matches(patterns, name) and _is_pytorchs(candidate):
+            return name
+    return None
+
+
+def _matches(patterns: Sequence[str], name: str) -> bool:
+    return any(fnmatch.fnmatchcase(name.strip("_"), pattern.strip("_")) for pattern in patterns)
+
+
 def _is_pytorchs(function: Any) -> bool:
     owner = getattr(function, "__self__", None)
-    return isinstance(owner, torch.Tensor) or (getattr(function, "__module__", None) or "").startswith("torch")
+    home = getattr(getattr(function, "__objclass__", function), "__module__", None) or ""
+    return isinstance(owner, torch.Tensor) or home.startswith("torch")
 
 
 def _learner_line(frame: FrameType | None) -> int | None:

@@ -11,6 +11,7 @@ from secondbatch.core.findings import Finding
 from secondbatch.grading.inside.comparing import difference, show
 from secondbatch.grading.inside.differential import Case, Comparison, Function, describe_case
 from secondbatch.grading.inside.execution import Namespace, explain, learner_line, learner_traceback
+from secondbatch.grading.inside.forbidden import built_in_behind
 from secondbatch.grading.jobs import LEARNER_FILE
 from secondbatch.runner.tracebacks import describe
 from secondbatch.runner.watch import Watch
@@ -27,7 +28,8 @@ class Failed(BaseException):
 
 
 class Run:
-    def __init__(self, namespace: Namespace) -> None:
+    def __init__(self, namespace: Namespace, forbidden: Sequence[str] = ()) -> None:
+        self._forbidden = forbidden
         self._namespace = namespace
         self._findings: dict[tuple[str, int], Finding] = {}
         self._plots: list[dict[str, Any]] = []
@@ -40,6 +42,8 @@ class Run:
         """What the learner defined under this name; with `arguments`, a callable that takes so many."""
         if not callable(found := self._namespace.get(name)):
             self.fail(f"There is no `{name}` in your code. Keep the name and the signature that you were given.")
+        if built_in := built_in_behind(found, self._forbidden):
+            self.fail(f"Your `{name}` is PyTorch's own `{built_in}`, which you were asked to write.")
         if arguments is not None:
             try:
                 inspect.signature(found).bind(*range(arguments))
