@@ -44,6 +44,7 @@ def warm(item: Exercise) -> None:
 
 def fresh(item: Exercise) -> None:
     job = {"code": item.answer, "check": dataclasses.asdict(item.check), "forbidden": item.forbidden, "seed": 1}
+    job["shared"] = item.shared and dataclasses.asdict(item.shared)
     subprocess.run([sys.executable, "-c", FRESH], input=json.dumps(job, default=str), text=True, check=True)
 
 

@@ -14,7 +14,7 @@ from secondbatch.bank.schema import KINDS, Exercise, Inconsistent, Item, Predict
 
 EXERCISE_FILE = "item.md"
 _QUESTION = re.compile(r"^( *)\{\{question\}\} *$", re.MULTILINE)
-_NOT_FRONT_MATTER = {"file", "statement", "shown", "starter", "solution", "check"}
+_NOT_FRONT_MATTER = {"file", "statement", "shown", "starter", "solution", "check", "shared"}
 
 
 def read_item(file: Path) -> Item:
@@ -58,9 +58,11 @@ def _body(document: Document, model: type[Item]) -> dict[str, Any]:
             raise ItemError(document.file, 1, f"this kind of item is a folder, with this file as its {EXERCISE_FILE}")
         for name in ("starter", "solution", "check"):
             path = document.file.with_name(f"{name}.py")
-            shared = path.parent.parent / path.name  # drills on one program share its solution and its check
-            path = shared if shared.is_file() and not path.exists() else path
+            above = path.parent.parent / path.name  # drills on one program share its solution and its check
+            path = above if above.is_file() and not path.exists() else path
             body[name] = Snippet(read_file(path), path)
+        if (shared := document.file.parent.parent / "shared.py").is_file():
+            body["shared"] = Snippet(read_file(shared), shared)
     return body
 
 

@@ -45,7 +45,9 @@ def examine(sandbox: Sandbox, item: Drill, seed: int) -> Examination:
 
 
 def _measure(sandbox: Sandbox, item: Drill, code: str, seed: int) -> dict[str, Measurement]:
-    outcome = run_inside(sandbox, "measure_program", item.seconds, code=code, check=item.check, seed=seed)
+    outcome = run_inside(
+        sandbox, "measure_program", item.seconds, code=code, check=item.check, shared=item.shared, seed=seed
+    )
     if failure := outcome.accident or outcome.result["failure"]:
         raise ItemError(item.check.file, 1, f"with seed {seed}, measuring {item.id} failed: {failure}")
     result = outcome.result

@@ -8,6 +8,13 @@ from secondbatch.runner.sandbox.client import Sandbox
 
 def grade_exercise(sandbox: Sandbox, item: Exercise, code: str, seed: int) -> Verdict:
     outcome = run_inside(
-        sandbox, "check_exercise", item.seconds, code=code, check=item.check, forbidden=item.forbidden, seed=seed
+        sandbox,
+        "check_exercise",
+        item.seconds,
+        code=code,
+        check=item.check,
+        shared=item.shared,
+        forbidden=item.forbidden,
+        seed=seed,
     )
     return verdict_of(outcome, "Passed. It did the right thing in every trial, on fresh data.")

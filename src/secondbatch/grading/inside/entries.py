@@ -13,6 +13,7 @@ import secondbatch.grading.inside.labs.unmoved
 import secondbatch.observe.observer  # noqa: F401 - both are loaded before the fork, not on every verdict
 from secondbatch.grading.inside.execution import (
     ItemCode,
+    Namespace,
     explain,
     learner_line,
     new_namespace,
@@ -31,11 +32,13 @@ all_rules()
 _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 
 
-def check_exercise(code: str, check: ItemCode, forbidden: list[str], seed: int) -> dict[str, Any]:
-    submission, checker = new_namespace(), new_namespace("item_check")
+def check_exercise(
+    code: str, check: ItemCode, shared: ItemCode | None, forbidden: list[str], seed: int
+) -> dict[str, Any]:
+    submission = new_namespace()
     run = Run(submission, forbidden)
     try:
-        run_item_code(check, checker)
+        checker = _load_check(check, shared)
         run_learner_code(as_python(code), submission)  # the learner's own tests may well call the built-in
         seed_everything(seed)  # after the learner's own `manual_seed`, so that the data stay fresh
         with forbidding(forbidden, run._refuse_call):
@@ -45,11 +48,11 @@ def check_exercise(code: str, check: ItemCode, forbidden: list[str], seed: int) 
     return run._result(None)
 
 
-def measure_program(code: str, check: ItemCode, seed: int) -> dict[str, Any]:
-    program, checker = new_namespace(), new_namespace("item_check")
+def measure_program(code: str, check: ItemCode, shared: ItemCode | None, seed: int) -> dict[str, Any]:
+    program = new_namespace()
     run, raised = Run(program), ""
     try:
-        run_item_code(check, checker)
+        checker = _load_check(check, shared)
         run_learner_code(code, program)
         seed_everything(seed)
         checker["measure"](run)
@@ -130,6 +133,14 @@ def draw_prediction(generator: ItemCode, code: str, texts: list[str], seed: int)
         "expected": expected,
         "mistakes": mistakes,
     }
+
+
+def _load_check(check: ItemCode, shared: ItemCode | None) -> Namespace:
+    if shared:
+        run_item_code(shared, new_namespace("shared"))
+    checker = new_namespace("item_check")
+    run_item_code(check, checker)
+    return checker
 
 
 def _is_present(need: str) -> bool:
