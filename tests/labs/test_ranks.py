@@ -52,6 +52,10 @@ def test_a_rank_that_dies_is_reported(on_ranks):
     assert "Rank 1 ended before it finished (exit status 3)" in on_ranks("if rank: os._exit(3)").message
 
 
+def test_an_abort_is_reported_with_its_line(on_ranks):
+    assert "(SIGABRT). It was on line 3." in on_ranks("if rank: os.abort()").message
+
+
 def test_a_hang_is_stopped_at_its_line(on_ranks):
     assert "still on line 3 after 2 seconds" in on_ranks("dist.recv(value, 1 - rank)", "seconds=2").message
 

@@ -14,6 +14,7 @@ from secondbatch.grading.inside.labs.tensor import SimulatedTensor
 
 _BLOCK = 512  # CUDA's allocator rounds every request up to this
 _POINTS = 150
+_COPIES = {torch.ops.aten._to_copy.default: 0, torch.ops.aten.copy_.default: 1}  # and which argument is the source
 
 
 def size(count: float) -> str:
@@ -29,6 +30,7 @@ class Meter(TorchDispatchMode):
     def __init__(self, device: torch.device, budget: int | None = None) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.live = self.peak = 0
+        self.exported = 0  # bytes copied off the device
         self.history: list[int] = []  # the live bytes after each allocation
         self._device, self._budget = device, budget
         self._storages: set[int] = set()
@@ -44,6 +46,8 @@ class Meter(TorchDispatchMode):
         for tensor in tree_leaves(result):
             if isinstance(tensor, torch.Tensor) and tensor.device == self._device:
                 self._count((tensor.contents if isinstance(tensor, SimulatedTensor) else tensor).untyped_storage())
+        if func in _COPIES and result.device != self._device == args[_COPIES[func]].device:
+            self.exported += result.nbytes
         return result
 
     def _count(self, storage: torch.UntypedStorage) -> None:
@@ -66,7 +70,7 @@ class Meter(TorchDispatchMode):
         self.live -= count
 
 
-def within_budget(run: Run, device: torch.device, budget: int, work: Callable[[], None]) -> None:
+def within_budget(run: Run, device: torch.device, budget: int, work: Callable[[], None]) -> Meter:
     """Runs `work` under a meter and reports on it. If it does not fit, it runs again to show what it would need."""
     meter = Meter(device, budget)
     try:
@@ -84,3 +88,4 @@ def within_budget(run: Run, device: torch.device, budget: int, work: Callable[[]
         curve = [max(meter.history[start : start + stride]) / 2**20 for start in range(0, len(meter.history), stride)]
         if curve:
             run.plot("MiB on the device (right: the budget)", "time", curve, [budget / 2**20] * len(curve))
+    return meter

@@ -13,6 +13,7 @@ from secondbatch.grading.inside.labs.memory import within_budget
 from secondbatch.grading.inside.labs.updates import expect_update, weights_of
 
 BUDGET = 7 * 2**20
+_MOST_EXPORTED = 2**20  # room for a few copies of the weights
 _FRAMES, _FEATURES, _WIDTH, _DEPTH, _CLASSES = 6, 12, 24, 6, 5
 _LARGE, _SMALL = (233, 239, 241), (37, 41, 43)  # primes, so that no split is even
 
@@ -44,6 +45,11 @@ class Trial:
     batch: int
     rows: list[int] = field(default_factory=list)  # for each time that a block ran
     dtypes: set[torch.dtype] = field(default_factory=set)  # of the blocks' widest activations
+    devices: set[torch.device] = field(default_factory=set)
+
+    def note_output(self, layer: nn.Module, given: object, output: torch.Tensor) -> None:
+        self.dtypes.add(output.dtype)
+        self.devices.add(output.device)
 
     @property
     def was_split(self) -> bool:
@@ -71,9 +77,13 @@ class OversizedStep:
 
     def measure(self) -> Trial:
         with accelerator(self._run) as device:
-            within_budget(self._run, device, BUDGET, lambda: self._train(device))
+            meter = within_budget(self._run, device, BUDGET, lambda: self._train(device))
         if not (trial := self._trial).rows:
             self._run.fail("The model's blocks never ran. Keep calling each block's layers.")
+        if trial.devices != {device}:
+            self._run.fail(f"The model must run on {device}.")
+        if meter.exported > _MOST_EXPORTED:
+            self._run.fail("It fits, but by parking activations on the CPU. That works, but is not this lab's way.")
         self._run.note(
             "The large batch",
             f"{trial.batch} examples, at most {max(trial.rows)} at a time. Passes through each block: "
@@ -106,7 +116,7 @@ class OversizedStep:
         hooks = []
         for layer in (model.get_submodule(f"blocks.{index}.expand") for index in range(_DEPTH)):
             hooks.append(layer.register_forward_pre_hook(lambda _, given: self._trial.rows.append(len(given[0]))))
-            hooks.append(layer.register_forward_hook(lambda _, given, output: self._trial.dtypes.add(output.dtype)))
+            hooks.append(layer.register_forward_hook(self._trial.note_output))
         for inputs, targets in self._batches:
             self._losses.append(step(model, inputs.clone(), targets.clone(), optimizer, device))
             for hook in hooks:

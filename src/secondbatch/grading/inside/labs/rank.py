@@ -1,6 +1,7 @@
 """What happens inside one rank's process. Run as a program, it is a rank that could not be forked."""
 
 import contextlib
+import faulthandler
 import os
 import pickle
 import sys
@@ -47,6 +48,9 @@ class Order:
     def report_file(self, rank: int) -> Path:
         return self.folder / f"report-{rank}"
 
+    def crash_file(self, rank: int) -> Path:
+        return self.folder / f"crash-{rank}"
+
 
 @dataclass(frozen=True)
 class Report:
@@ -72,6 +76,7 @@ def main(arguments: list[str]) -> None:
 
 def serve(order: Order, rank: int, load: Callable[[], None] = lambda: None) -> NoReturn:
     try:
+        faulthandler.enable(order.crash_file(rank).open("w"))
         alarm = threading.Timer(order.seconds, _give_up, (order, rank, threading.get_ident()))
         alarm.start()
         report = _work(order, rank, load)

@@ -4,6 +4,8 @@ import linecache
 import multiprocessing
 import pickle
 import random
+import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -87,10 +89,19 @@ def _collect(order: Order, statuses: list[ExitStatus]) -> list[Report]:
             if order.report_file(rank).exists():
                 reports[rank] = pickle.loads(order.report_file(rank).read_bytes())
             elif status is not None:
-                reports[rank] = Report(
-                    failure=f"Rank {rank} ended before it finished ({describe_exit(status)}). "
-                    "Gloo aborts a rank when the ranks' collectives do not match."
-                )
+                reports[rank] = _post_mortem(order, rank, status)
             elif time.monotonic() > deadline:
                 reports[rank] = Report(failure=f"Rank {rank} did not answer in time, and was stopped.")
     return [reports[rank] for rank in sorted(reports)]
+
+
+def _post_mortem(order: Order, rank: int, status: int) -> Report:
+    file = order.crash_file(rank)
+    place = re.search(rf'"{LEARNER_FILE}", line (\d+)', file.read_text(errors="replace") if file.exists() else "")
+    line = int(place[1]) if place else None
+    failure = f"Rank {rank} ended before it finished ({describe_exit(status)})." + f" It was on line {line}." * bool(
+        line
+    )
+    if status == -signal.SIGABRT:
+        failure += " Gloo aborts when the ranks' collectives do not match: every rank must make the same calls."
+    return Report(failure=failure, line=line)

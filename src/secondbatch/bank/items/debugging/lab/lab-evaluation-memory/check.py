@@ -17,6 +17,7 @@ def check(run):
     right = nn.Sequential(*hidden, nn.Linear(WIDTH, CLASSES))
     inputs, targets = 5 * torch.randn(EXAMPLES, FEATURES), torch.randint(CLASSES, (EXAMPLES,))
     loader = DataLoader(TensorDataset(inputs, targets), BATCH)
+    devices = set()
     attempts, results = [], []  # an attempt says, for each batch that it finished, whether it recorded a graph
 
     def work():
@@ -24,6 +25,7 @@ def check(run):
         attempts.append(graphs)
         model = copy.deepcopy(right).to(device)
         model.register_forward_hook(lambda layer, given, logits: graphs.append(logits.requires_grad))
+        model.register_forward_hook(lambda layer, given, logits: devices.add(logits.device))
         results.append(evaluate(model, loader, device))
 
     with accelerator(run) as device:
@@ -32,6 +34,8 @@ def check(run):
         finally:
             run.note("Batches", f"{len(attempts[0])} of {len(loader)} got through, {sum(attempts[0])} with a graph.")
 
+    if devices != {device}:
+        run.fail(f"The model must run on {device}.")
     if not isinstance(results[0], tuple | list) or len(results[0]) != 2:
         run.fail("Return a pair: the mean loss and the logits.")
     loss, logits = results[0]

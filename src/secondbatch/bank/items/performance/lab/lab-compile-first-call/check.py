@@ -1,3 +1,4 @@
+import copy
 import random
 import time
 
@@ -9,8 +10,20 @@ from secondbatch.grading.inside.labs.compiling import CountingBackend
 FEATURES, MOST_GRAPHS = 20, 3
 
 
+class Scorer(nn.Module):
+    """Not a Sequential: `model.compile()` skips PyTorch's own `forward` methods."""
+
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(FEATURES, 24)
+
+    def forward(self, inputs):
+        return self.layer(inputs).tanh()
+
+
 def check(run):
-    model, backend = nn.Sequential(nn.Linear(FEATURES, 24), nn.Tanh()).eval(), CountingBackend()
+    model, backend = Scorer().eval(), CountingBackend()
+    right = copy.deepcopy(model)
     started = time.perf_counter()
     predict = run.get("start", arguments=2)(model, backend)
     at_start = backend.graphs
@@ -38,7 +51,7 @@ def check(run):
     if at_start > MOST_GRAPHS:
         run.fail(f"`start` compiled {at_start} graphs, and {MOST_GRAPHS} is the most allowed.")
     for inputs, outputs in answers:
-        run.expect(f"The answer to a request of shape {tuple(inputs.shape)}", outputs, model(inputs), atol=1e-5)
+        run.expect(f"The answer to a request of shape {tuple(inputs.shape)}", outputs, right(inputs), atol=1e-5)
         if outputs.requires_grad:
             run.fail("An answer carries an autograd graph.")
 
