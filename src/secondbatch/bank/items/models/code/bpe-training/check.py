@@ -62,7 +62,7 @@ def check(run):
         ({"zzz": 2, "ab": 3}, 1),
         ({"ca": 9, "ab": 5, "cab": 1}, 3),
         ({"bd": 9, "ab": 5, "abd": 1}, 3),
-        ({"ab": 9, "abc": 1, "az": 1}, 3),
+        ({"ab": 9, "az": 1, "abc": 1}, 3),
         ({"bc": 4, "abc": 1, "abd": 2, "abcab": 1}, 6),
         (corpus("ab", 6), 40),
         (corpus("abc", 12), 15),
