@@ -4,7 +4,6 @@ The fresh interpreter runs only the job itself: it loads no bank and opens no da
 `secondbatch.grade()`, the write to the log included.
 """
 
-import dataclasses
 import json
 import os
 import subprocess
@@ -19,6 +18,7 @@ from statistics import median
 import secondbatch
 from secondbatch.bank.loader import load_bank
 from secondbatch.bank.schema import Exercise
+from secondbatch.grading.jobs import as_json
 
 TARGET_RATIO = 25
 TARGET_HELP_SECONDS = 0.3
@@ -43,9 +43,9 @@ def warm(item: Exercise) -> None:
 
 
 def fresh(item: Exercise) -> None:
-    job = {"code": item.answer, "check": dataclasses.asdict(item.check), "forbidden": item.forbidden, "seed": 1}
-    job["shared"] = item.shared and dataclasses.asdict(item.shared)
-    subprocess.run([sys.executable, "-c", FRESH], input=json.dumps(job, default=str), text=True, check=True)
+    job = {"code": item.answer, "check": as_json(item.check), "shared": as_json(item.shared), "seed": 1}
+    job["forbidden"] = item.forbidden
+    subprocess.run([sys.executable, "-c", FRESH], input=json.dumps(job), text=True, check=True)
 
 
 def compare(label: str, warm_times: list[float], fresh_times: list[float]) -> bool:

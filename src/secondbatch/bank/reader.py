@@ -61,8 +61,9 @@ def _body(document: Document, model: type[Item]) -> dict[str, Any]:
             above = path.parent.parent / path.name  # drills on one program share its solution and its check
             path = above if above.is_file() and not path.exists() else path
             body[name] = Snippet(read_file(path), path)
-        if (shared := document.file.parent.parent / "shared.py").is_file():
-            body["shared"] = Snippet(read_file(shared), shared)
+        body["shared"] = [
+            Snippet(read_file(path), path) for path in sorted(document.file.parent.parent.glob("shared*.py"))
+        ]
     return body
 
 

@@ -177,7 +177,7 @@ class Exercise(_Item):
     starter: Snippet
     solution: Snippet
     check: Snippet
-    shared: Snippet | None = None  # what the checks of neighbouring items have in common
+    shared: list[Snippet] = []  # what the checks of neighbouring items have in common
 
     @property
     def answer(self) -> str:

@@ -23,11 +23,15 @@ def new_sandbox(**options: bool) -> Sandbox:
 
 
 def run_inside(sandbox: Sandbox, entry: str, seconds: float, **arguments: Any) -> Outcome:
-    for name, value in arguments.items():
-        if isinstance(value, Snippet):
-            arguments[name] = {"code": value.code, "file": str(value.file), "line": value.line}
+    arguments = {name: as_json(value) for name, value in arguments.items()}
     outcome = sandbox.run(Job(f"{_ENTRIES}:{entry}", arguments, seconds))
     return dataclasses.replace(outcome, result=_uncoloured(outcome.result), output=_uncoloured(outcome.output))
+
+
+def as_json(value: Any) -> Any:
+    if isinstance(value, Snippet):
+        return {"code": value.code, "file": str(value.file), "line": value.line}
+    return [as_json(part) for part in value] if isinstance(value, list) else value
 
 
 def _uncoloured(value: Any) -> Any:

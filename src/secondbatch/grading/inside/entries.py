@@ -5,6 +5,7 @@ import importlib.util
 import io
 import random
 import re
+from pathlib import PurePath
 from typing import Any
 
 import torch
@@ -33,7 +34,7 @@ _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 
 
 def check_exercise(
-    code: str, check: ItemCode, shared: ItemCode | None, forbidden: list[str], seed: int
+    code: str, check: ItemCode, shared: list[ItemCode], forbidden: list[str], seed: int
 ) -> dict[str, Any]:
     submission = new_namespace()
     run = Run(submission, forbidden)
@@ -48,7 +49,7 @@ def check_exercise(
     return run._result(None)
 
 
-def measure_program(code: str, check: ItemCode, shared: ItemCode | None, seed: int) -> dict[str, Any]:
+def measure_program(code: str, check: ItemCode, shared: list[ItemCode], seed: int) -> dict[str, Any]:
     program = new_namespace()
     run, raised = Run(program), ""
     try:
@@ -135,9 +136,9 @@ def draw_prediction(generator: ItemCode, code: str, texts: list[str], seed: int)
     }
 
 
-def _load_check(check: ItemCode, shared: ItemCode | None) -> Namespace:
-    if shared:
-        run_item_code(shared, new_namespace("shared"))
+def _load_check(check: ItemCode, shared: list[ItemCode]) -> Namespace:
+    for module in shared:
+        run_item_code(module, new_namespace(PurePath(module["file"]).stem))
     checker = new_namespace("item_check")
     run_item_code(check, checker)
     return checker
