@@ -67,8 +67,9 @@ class BackwardProbe:
             if context.backward_depth:  # reentrant checkpointing; on a GPU, from another thread
                 self._add_nested(args[0], kwargs)
             elif context.watching():
-                place = stack_key(sys._getframe(1))
-                pacer.notice(place)
+                place = stack_key(sys._getframe(2))
+                if place not in pacer.places:
+                    pacer.notice(place)
                 if kwargs.get("accumulate_grad"):
                     context.count_backward()
                 try:

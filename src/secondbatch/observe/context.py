@@ -1,15 +1,16 @@
 """What the probes of one observed run share."""
 
 import functools
-import threading
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
+from threading import get_ident
 from typing import Any, ClassVar
 
 import torch
+from torch._C import _are_functorch_transforms_active, _get_tracing_state
 from torch._C._dynamo.eval_frame import set_eval_frame
-from torch.compiler import is_dynamo_compiling
+from torch.compiler import is_compiling
 
 from secondbatch.core.events.run import Event, Paused, ProbeFailed, Resumed
 from secondbatch.core.events.things import Pass
@@ -40,17 +41,18 @@ class Context:
         self.training_passes = 0
         # The losses of a pause, by backward pass. They are read all at once when it ends.
         self.missed_losses: list[tuple[int, Site, torch.Tensor]] = []
-        self._thread = threading.get_ident()
+        self._lifted_in_pauses: list[tuple[object, str, object, object]] = []
+        self._thread = get_ident()
         self._listeners: defaultdict[str, list[tuple[Probe | None, Callable[..., None]]]] = defaultdict(list)
 
     def watching(self) -> bool:
         """False wherever PyTorch is tracing the code instead of running it, and on other threads."""
         return (
-            not torch.compiler.is_compiling()
+            not is_compiling()
             and self.active
-            and threading.get_ident() == self._thread
-            and not torch._C._are_functorch_transforms_active()
-            and not torch._C._get_tracing_state()
+            and get_ident() == self._thread
+            and not _are_functorch_transforms_active()
+            and not _get_tracing_state()
         )
 
     def probing(self, probe: "Probe | None" = None) -> "_Probing":
@@ -102,23 +104,31 @@ class Context:
 
     def wrap(self, owner: object, name: str, around: Callable[..., Any], *, only_awake: bool = False) -> None:
         """Send calls of a function through `around(original, ...)` while watching."""
-        original, pacer = getattr(owner, name), self.pacer
+        original = getattr(owner, name)
 
         @functools.wraps(original)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            if not is_dynamo_compiling() and (pacer.awake or not only_awake) and self.watching():
+            if self.watching():
                 return around(original, *args, **kwargs)
             return original(*args, **kwargs)
 
         self.replace(owner, name, wrapper)
+        if only_awake:
+            self._lifted_in_pauses.append((owner, name, original, wrapper))
 
     def _paused(self) -> None:
         with self.probing():
+            for owner, name, original, wrapper in self._lifted_in_pauses:
+                if vars(owner).get(name) is wrapper:  # else someone has wrapped ours
+                    setattr(owner, name, original)
             self.tell("pause")
             self.emit(Paused())
 
     def _resumed(self, event: Resumed, routine: bool) -> None:
         with self.probing():
+            for owner, name, original, wrapper in self._lifted_in_pauses:
+                if vars(owner).get(name) is original:
+                    setattr(owner, name, wrapper)
             self.emit(event)
             self.tell("resume", routine)
             self.missed_losses.clear()

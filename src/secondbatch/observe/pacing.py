@@ -60,5 +60,5 @@ class Pacer:
                     self._next_look = self.backwards + self.updates + self._interval * (self.window + 1)
                 self._paused()
         elif self.backwards + self.updates >= self._next_look:
-            self._interval = min(2 * self._interval, _LONGEST_INTERVAL)
+            self._interval = min(4 * self._interval, _LONGEST_INTERVAL)
             self.wake(routine=True)

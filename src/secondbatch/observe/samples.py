@@ -25,7 +25,11 @@ class SampleProbe(Probe):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._calls: Counter[object] = Counter()
-        self._rows: Counter[Route] = Counter()
+        self._rows = 0
+        self._settled: set[object] = set()  # training routes that have had their turn
+
+    def at_pause(self) -> None:
+        self._settled.update(place for place in self._calls if isinstance(place, Route) and place.training)
 
     def _is_wanted(self, place: object) -> bool:
         self._calls[place] += 1
@@ -35,8 +39,8 @@ class SampleProbe(Probe):
         batch = inputs[0] if inputs else None
         if not is_readable(batch) or batch.dim() == 0 or batch.grad_fn is not None or len(batch) > _MOST_ROWS:
             return
-        if self._rows.total() < 10 * _MOST_ROWS and self._is_wanted(forward.route):
-            self._rows[forward.route] += len(batch)
+        if self._rows < 10 * _MOST_ROWS and forward.route not in self._settled and self._is_wanted(forward.route):
+            self._rows += len(batch)
             rows = batch.detach().reshape(len(batch), -1)
             rows = rows[:, :: -(-rows.shape[1] // _COLUMNS_HASHED)].float().cpu()
             distinctive = rows.shape[1] >= (12 if torch.equal(rows, rows.round()) else 3)

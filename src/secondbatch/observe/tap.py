@@ -42,10 +42,10 @@ class Tap(TorchFunctionMode):
 
     def at_resume(self, routine: bool) -> None:
         if routine:
-            self.open()
+            self.open(backwards=2)  # the fewest that tell a term that varies from a constant
 
-    def open(self) -> None:
-        self._backwards_left, self._operations_left = _BACKWARDS_PER_OPENING, _OPERATIONS_PER_OPENING
+    def open(self, backwards: int = _BACKWARDS_PER_OPENING) -> None:
+        self._backwards_left, self._operations_left = backwards, _OPERATIONS_PER_OPENING
         self.sync()
 
     def count_backward(self) -> None:
