@@ -67,8 +67,6 @@ def three_steps(function, batches, weight, bias):
 
 def check(run):
     batch_norm = run.get("batch_norm", arguments=8)
-    if batch_norm is F.batch_norm:
-        run.fail("Your `batch_norm` is PyTorch's own, which does the very work that you were asked to write.")
     rows, columns = random.sample(range(3, 10), 2)
     cases = [
         case(2, 1, True, 0.25, 0.5),

@@ -1,0 +1,2 @@
+# expect: is PyTorch's own
+dropout = F.dropout

@@ -1,0 +1,2 @@
+# expect: is PyTorch's own
+batch_norm = F.batch_norm
