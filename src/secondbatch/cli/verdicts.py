@@ -40,7 +40,7 @@ def print_verdict(console: Console, item: Item, attempt: Attempt, file_name: str
     for finding in verdict.findings:
         notes = tuple(dataclasses.replace(note, file=file_name) for note in finding.notes)
         located = dataclasses.replace(finding, file=file_name, notes=notes)
-        console.print(render_finding(located, lambda _, line: "".join(lines[line - 1 : line])))
+        console.print(render_finding(located, lambda _, line: "".join(lines[line - 1 : line])), crop=False)
         console.print()
     if details.traceback:
         console.print(printable(details.traceback.replace(LEARNER_FILE, file_name)), soft_wrap=True)
@@ -58,17 +58,16 @@ def print_verdict(console: Console, item: Item, attempt: Attempt, file_name: str
     console.print(Text.assemble(mark, printable(verdict.message)), soft_wrap=True)
 
 
-def print_measurement(
-    console: Console, measurement: Plot | Reading, names: tuple[str, str] = ("yours", "right")
-) -> None:
+def print_measurement(console: Console, measurement: Plot | Reading) -> None:
     if isinstance(measurement, Plot):
-        console.print(_sparklines(measurement, names))
+        console.print(_sparklines(measurement))
     else:
         console.print(printable(measurement.title), style="dim")
         console.print(textwrap.indent(printable(measurement.text), "  ") + "\n", soft_wrap=True)
 
 
-def _sparklines(plot: Plot, names: tuple[str, str]) -> Text:
+def _sparklines(plot: Plot) -> Text:
+    names = [printable(name) if plot.right else "" for name in plot.names]
     values = [value for value in plot.yours + plot.right if value is not None]
     low, high = min([0, *values]), max([0, *values])
     stride = -(-max(len(plot.yours), len(plot.right), 1) // _MOST_BARS)

@@ -25,7 +25,8 @@ class Examination:
     def beside_healthy(self, title: str) -> Measurement:
         faulty, healthy = self.faulty[title], self.healthy.get(title)
         if isinstance(faulty, Plot):
-            return Plot(title, faulty.x_label, faulty.yours, healthy.yours if isinstance(healthy, Plot) else [])
+            right = healthy.yours if isinstance(healthy, Plot) else []
+            return Plot(title, faulty.x_label, faulty.yours, right, ["Faulty", "Healthy"])
         return Reading(title, f"{faulty.text}\nHealthy: {healthy.text if isinstance(healthy, Reading) else 'none'}")
 
     def is_visible(self, title: str) -> bool:

@@ -1,5 +1,6 @@
 """What a grader concludes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ class Plot:
     x_label: str
     yours: list[float | None]  # None where the value was not finite
     right: list[float | None]
+    names: Sequence[str] = field(default_factory=lambda: ["Yours", "Right"])
 
 
 @dataclass(frozen=True)

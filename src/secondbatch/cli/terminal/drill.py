@@ -20,7 +20,7 @@ def practise_drill(console: Console, trainer: Trainer, item: Drill) -> bool:
     chosen = drill.committed()
     if chosen is None:
         for symptom in symptoms:
-            print_measurement(console, symptom, ("", ""))
+            print_measurement(console, symptom)
         drill.commit(chosen := _diagnose(console, drill))
     is_right = chosen.id == item.key
     console.print(
@@ -28,7 +28,7 @@ def practise_drill(console: Console, trainer: Trainer, item: Drill) -> bool:
     )
     print_marked_choices(console, drill.diagnoses, item.key, chosen)
     for symptom in drill.beside_healthy():
-        print_measurement(console, symptom, ("faulty", "healthy"))
+        print_measurement(console, symptom)
     return grade_each_save(console, trainer, drill)
 
 
@@ -42,6 +42,6 @@ def _diagnose(console: Console, drill: DrillRound) -> Choice:
     while True:
         typed = ask(console, "A number measures, a letter commits, q quits:")
         if typed in offers:
-            print_measurement(console, drill.measure(offers[typed]), ("", ""))
+            print_measurement(console, drill.measure(offers[typed]))
         elif diagnosis := option_for(typed, drill.diagnoses):
             return diagnosis

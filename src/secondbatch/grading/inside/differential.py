@@ -92,12 +92,21 @@ class Comparison:
 def describe_case(case: Case) -> str:
     lines = []
     for name, value in case.items():
-        if isinstance(value, torch.Tensor) and value.numel() > _VALUES_SHOWN:
-            text = f"a {str(value.dtype).removeprefix('torch.')} tensor of shape {tuple(value.shape)}"
+        if isinstance(value, dict) and _tensors(value):
+            lines += [f"{name}[{key!r}] = {_written(part)}" for key, part in value.items()]
         else:
-            text = repr(value.detach() if isinstance(value, torch.Tensor) else value)[:600]
-        lines.append(f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3)))
+            lines.append(f"{name} = {_written(value)}")
     return "\n".join(lines)
+
+
+def _written(value: object) -> str:
+    if isinstance(value, torch.Tensor):
+        if value.numel() > _VALUES_SHOWN:
+            return f"a {str(value.dtype).removeprefix('torch.')} tensor of shape {tuple(value.shape)}"
+        return " ".join(repr(value.detach()).split()).replace("[ ", "[")
+    if isinstance(value, list | tuple) and _tensors(value):
+        return f"[{', '.join(map(_written, value))}]"[:600]
+    return repr(value)[:600]
 
 
 def _behaviour(function: Function, case: Case) -> _Behaviour:

@@ -13,6 +13,7 @@ from secondbatch.grading.inside.differential import Case, Comparison, Function, 
 from secondbatch.grading.inside.execution import Namespace, explain, learner_line, learner_traceback
 from secondbatch.grading.inside.forbidden import built_in_behind
 from secondbatch.grading.jobs import LEARNER_FILE
+from secondbatch.grading.verdict import Plot
 from secondbatch.runner.tracebacks import describe
 from secondbatch.runner.watch import Watch
 
@@ -82,8 +83,11 @@ class Run:
         failing = [disagreement.case for disagreement in disagreements if not disagreement.error]
         self.fail(" ".join(filter(None, [comparison.diagnose(function, failing, mistakes or {}), first.how])))
 
-    def plot(self, title: str, x_label: str, yours: Sequence[float], right: Sequence[float] = ()) -> None:
-        self._plots.append({"title": title, "x_label": x_label, "yours": _finite(yours), "right": _finite(right)})
+    def plot(
+        self, title: str, x_label: str, yours: Sequence[float], right: Sequence[float] = (), right_name: str = "Right"
+    ) -> None:
+        plot = Plot(title, x_label, _finite(yours), _finite(right), ["Yours", right_name])
+        self._plots.append(dataclasses.asdict(plot))
 
     def note(self, title: str, text: object) -> None:
         self._readings[title] = str(text)[:4000]

@@ -74,7 +74,8 @@ class _Diagnosing:
 def _review(drill: DrillRound) -> None:
     chosen = drill.committed()
     is_right = chosen is not None and chosen.id == drill.item.key
-    banner(is_right, "The right diagnosis" if is_right else "Not that one", "Now find it in the code, and mend it.")
+    title = "The right diagnosis" if is_right else "Not that one: the right diagnosis is marked below"
+    banner(is_right, title, "Now find the fault in the code, and mend it.")
     plots = div("plots")
     reviewed(drill.diagnoses, drill.item.key, chosen)
 
@@ -83,6 +84,6 @@ def _review(drill: DrillRound) -> None:
         if not plots.is_deleted:
             with plots:
                 for symptom in drill.beside_healthy():
-                    measurement(symptom, ("Faulty", "Healthy"))
+                    measurement(symptom)
 
     ui.timer(0, compare, once=True)

@@ -12,6 +12,10 @@ from secondbatch.web.widgets.prose import listing
 from secondbatch.web.widgets.tags import div, link, tag
 
 _RECENT = 5
+_PITCH = (
+    "Practise for a PyTorch interview on code that really runs. Your run is watched, each fault is shown with its "
+    "evidence, and you get the question that an interviewer would ask next."
+)
 _TIDY_LOOP = """for x, y in loader:
     loss = criterion(model(x), y)
     loss.backward()
@@ -24,12 +28,7 @@ def home_page(trainer: Trainer) -> None:
         with tag("section", "hero"):
             with div("stack"):
                 tag("h1", text="“Write me a training loop.”")
-                tag(
-                    "p",
-                    "lead",
-                    "Practise for a PyTorch interview on code that really runs. Your run is watched, "
-                    "each fault is shown with its evidence, and you get the question that an interviewer would ask next.",
-                )
+                tag("p", "lead", _PITCH)
                 with div("bar"):
                     link("Training loop", "/item/training-loop", "button primary large")
                     link("Sit the exam", "/exam", "button large")

@@ -7,7 +7,7 @@ from secondbatch.bank.schema import Exercise
 from secondbatch.core.prose import counted, listed
 from secondbatch.study.log import Attempt
 from secondbatch.study.trainer import Trainer
-from secondbatch.web.widgets.prose import listing, prose
+from secondbatch.web.widgets.prose import listing, prose, sentence
 from secondbatch.web.widgets.tags import clock_face, div, link, tag
 from secondbatch.web.widgets.verdicts import marks_of
 
@@ -51,7 +51,7 @@ def attempt_list(trainer: Trainer, attempts: Sequence[Attempt], with_titles: boo
                         listing(attempt.answer, marked=marks_of(verdict))
                     elif attempt.answer:
                         tag("pre", "typed", attempt.answer)
-                    tag("p", text=verdict.message)
+                    sentence(verdict.message)
                     if taken := _help_taken(attempt):
                         tag("p", "aside", f"With {taken}.")
                     if attempt.reply:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median
 from typing import Any
 
 from nicegui import ui
@@ -11,14 +12,14 @@ from secondbatch.web.widgets.tags import tag
 
 # These read on both the light and the dark background.
 _YOURS, _RIGHT, _AXES, _GRID = "#e8590c", "#1f9d6b", "#868e96", "rgba(134, 142, 150, 0.18)"
-_RANGE_FOR_LOG_SCALE = 200
+_PEAK_FOR_LOG_SCALE = 50  # times the median, past which one spike would flatten all the rest
 _COLUMN_WIDTH, _ROW_HEIGHT = 150, 84
 
 
-def curves(plot: Plot, names: tuple[str, str] = ("Yours", "Right")) -> None:
+def curves(plot: Plot) -> None:
     with tag("figure", "plot"):
         tag("figcaption", text=plot.title)
-        ui.echart(_curve_options(plot, names), renderer="svg").classes("chart")
+        ui.echart(_curve_options(plot), renderer="svg").classes("chart")
         if None in plot.yours:
             tag("p", "aside", f"Not finite, first at {plot.x_label} {plot.yours.index(None) + 1}.")
 
@@ -33,10 +34,10 @@ def graph(nodes: Sequence[GraphNode]) -> None:
     widths, placed, points = Counter(depths), Counter[int](), []
     for place, (node, depth) in enumerate(zip(nodes, depths, strict=True)):
         # Alternate rows are nudged aside, so that an edge which skips a row does not hide behind a node.
-        column = placed[depth] - (widths[depth] - 1) / 2 + (0.3 if depth % 2 else -0.3)
+        column = placed[depth] - (widths[depth] - 1) / 2 + (0.25 if depth % 2 else -0.25)
         placed[depth] += 1
         text = f"{node.label}  {node.value}\ngrad {node.gradient}".replace("{", "(").replace("}", ")")
-        points.append({"name": str(place), "value": [column, -depth], "label": {"formatter": text}})
+        points.append({"name": str(place), "value": [column, depth], "label": {"formatter": text}})
     reach = max(abs(point["value"][0]) for point in points) + 0.6  # type: ignore[index]
     series = {
         "type": "graph",
@@ -44,9 +45,8 @@ def graph(nodes: Sequence[GraphNode]) -> None:
         "silent": True,
         "data": points,
         "links": [{"source": str(s), "target": str(place)} for place, node in enumerate(nodes) for s in node.inputs],
-        "symbolSize": 44,
+        "symbolSize": 1,
         "itemStyle": {"color": "transparent"},
-        "edgeSymbol": ["none", "arrow"],
         "lineStyle": {"color": _AXES, "opacity": 1, "width": 1.5},
         "label": {
             **{"show": True, "color": "var(--ink)", "fontFamily": "monospace", "lineHeight": 15, "padding": [4, 8]},
@@ -57,7 +57,7 @@ def graph(nodes: Sequence[GraphNode]) -> None:
         "animation": False,
         "grid": {"left": 0, "right": 0, "top": 0, "bottom": 0},
         "xAxis": {"show": False, "min": -reach, "max": reach},
-        "yAxis": {"show": False, "min": -max(depths) - 0.4, "max": 0.4},
+        "yAxis": {"show": False, "min": -0.4, "max": max(depths) + 0.4},
         "series": [series],
     }
     size = f"min-width: {2 * reach * _COLUMN_WIDTH:.0f}px; height: {(max(depths) + 0.8) * _ROW_HEIGHT:.0f}px"
@@ -66,11 +66,17 @@ def graph(nodes: Sequence[GraphNode]) -> None:
         ui.echart(options, renderer="svg").classes("chart").style(size)
 
 
-def _curve_options(plot: Plot, names: tuple[str, str]) -> dict[str, Any]:
+def _curve_options(plot: Plot) -> dict[str, Any]:
     values = [value for value in plot.yours + plot.right if value is not None]
-    logarithmic = bool(values) and min(values) > 0 and max(values) / min(values) > _RANGE_FOR_LOG_SCALE
-    axis = {"axisLabel": {"color": _AXES}, "axisLine": {"lineStyle": {"color": _GRID}}, "axisTick": {"show": False}}
-    lines = [(names[0], plot.yours, _YOURS, "solid")] + [(names[1], plot.right, _RIGHT, "dashed")] * bool(plot.right)
+    logarithmic = bool(values) and min(values) > 0 and max(values) / median(values) > _PEAK_FOR_LOG_SCALE
+    axis = {
+        "axisLabel": {"color": _AXES, "hideOverlap": True},
+        "axisLine": {"lineStyle": {"color": _GRID}},
+        "axisTick": {"show": False},
+    }
+    lines = [(plot.names[0], plot.yours, _YOURS, "solid")] + [(plot.names[1], plot.right, _RIGHT, "dashed")] * bool(
+        plot.right
+    )
     return {
         "animation": False,
         "aria": {"enabled": True},
@@ -79,9 +85,10 @@ def _curve_options(plot: Plot, names: tuple[str, str]) -> dict[str, Any]:
         "tooltip": {"trigger": "axis", "renderMode": "richText"},
         "xAxis": {
             **axis,
-            "type": "category",
-            "boundaryGap": False,
-            "data": list(range(1, max(len(plot.yours), len(plot.right)) + 1)),
+            "min": 1,
+            "max": max(len(plot.yours), len(plot.right), 2),
+            "minInterval": 1,
+            "splitLine": {"show": False},
             "name": plot.x_label,
             "nameLocation": "middle",
             "nameGap": 24,
@@ -97,7 +104,7 @@ def _curve_options(plot: Plot, names: tuple[str, str]) -> dict[str, Any]:
             {
                 "name": name,
                 "type": "line",
-                "data": [value and float(f"{value:.5g}") for value in curve],
+                "data": [[x, value and float(f"{value:.5g}")] for x, value in enumerate(curve, 1)],
                 "color": colour,
                 "showSymbol": len(curve) < 10,
                 "lineStyle": {"width": 2, "type": dashes},

@@ -118,6 +118,7 @@ export default {
       CM.keymap.of([{ key: "Mod-Enter", run: this.run }, { key: "Ctrl-Enter", run: this.run }, CM.indentWithTab]),
       CM.minimalSetup, // no completion: the point is to write it from memory
       CM.lineNumbers(),
+      CM.EditorView.lineWrapping,
       CM.highlightActiveLineGutter(),
       CM.indentOnInput(),
       CM.bracketMatching(),

@@ -1,12 +1,15 @@
 """Markdown and highlighted code. HTML and images in the source stay text."""
 
 import html
+import re
 from collections.abc import Collection, Iterator
 
 from markdown_it import MarkdownIt
 from nicegui import ui
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token, is_token_subtype
+
+from secondbatch.web.widgets.tags import tag
 
 _CLASSES = (
     (Token.Comment, "t-comment"),
@@ -52,6 +55,13 @@ def prose(text: str, classes: str = "") -> ui.html:
 
 def phrase(text: str, classes: str = "") -> ui.html:
     return ui.html(_MARKDOWN.renderInline(text), tag="span").classes(f"phrase {classes}")
+
+
+def sentence(text: str, classes: str = "") -> None:
+    """Plain text, which may hold a learner's own; only a name between backticks is set as code."""
+    with tag("p", f"phrase {classes}"):
+        for index, part in enumerate(re.split(r"`([^`\n]{1,80})`", text)):
+            tag("code" if index % 2 else "span", text=part)
 
 
 def listing(code: str, marked: Collection[int] = (), only: Collection[int] | None = None) -> ui.html:

@@ -6,7 +6,7 @@ from secondbatch.core.findings import Finding
 from secondbatch.core.prose import counted
 from secondbatch.grading.verdict import Plot, Reading, Verdict
 from secondbatch.web.widgets.charts import curves, graph
-from secondbatch.web.widgets.prose import listing
+from secondbatch.web.widgets.prose import listing, sentence
 from secondbatch.web.widgets.tags import div, tag
 
 
@@ -14,7 +14,7 @@ def banner(passed: bool, title: str, text: str = "") -> ui.element:
     with div(f"banner {'good' if passed else 'bad'}", tabindex=-1) as element:
         tag("strong", text=title)
         if text:
-            tag("p", text=text)
+            sentence(text)
     return element
 
 
@@ -46,14 +46,14 @@ def evidence(verdict: Verdict, code: str) -> None:
     if details.graph:
         graph(details.graph)
     if details.mismatch:
-        tag("p", "aside", details.mismatch)
+        sentence(details.mismatch, "aside")
     if details.output.strip():
         output_block("Your code printed", details.output)
 
 
-def measurement(measured: Plot | Reading, names: tuple[str, str] = ("Yours", "Right")) -> None:
+def measurement(measured: Plot | Reading) -> None:
     if isinstance(measured, Plot):
-        curves(measured, names)
+        curves(measured)
     else:
         output_block(measured.title, measured.text)
 
@@ -79,4 +79,5 @@ def _finding(finding: Finding, code: str) -> None:
                 ("Fix", finding.fix),
             ):
                 tag("dt", text=name)
-                tag("dd", text=text)
+                with tag("dd"):
+                    sentence(text)
