@@ -8,7 +8,7 @@ from torch.utils.data import DataLoader, TensorDataset
 BATCH, FEATURES, OUTPUTS = 4, 6, 3
 
 # Micro-batches, window, epochs: a tail of two, no tail, a tail of one, less than one window, no accumulation.
-TRIALS = [(10, 4, 2), (6, 3, 2), (6, 5, 2), (3, 8, 2), (2, 1, 1)]
+TRIALS = [(10, 4, 2), (6, 3, 2), (6, 5, 2), (3, 8, 2), (7, 1, 1)]
 
 
 def make_optimizer(model):
