@@ -1,7 +1,8 @@
 import random
-import sys
 
 import torch
+
+from shared import refuse_loops
 
 
 def reference(a, b):
@@ -22,21 +23,6 @@ def case(n, m, width):
     return {"a": a.requires_grad_(), "b": b.requires_grad_()}
 
 
-def lines_run(function, arguments):
-    events = []
-
-    def trace(frame, event, argument):
-        events.append(event)
-        return trace
-
-    sys.settrace(trace)
-    try:
-        function(*arguments.values())
-    finally:
-        sys.settrace(None)
-    return events.count("line")
-
-
 def check(run):
     distances = run.get("pairwise_distances", arguments=2)
     cases = [case(1, 1, 2), case(2, 3, 1), case(3, 3, 2), case(*random.sample(range(3, 10), 3))]
@@ -46,5 +32,4 @@ def check(run):
     if to_themselves.isnan().any():
         run.fail("A point's distance to itself is nan: rounding took its square below zero. Clamp before the root.")
     run.expect("The distances from points to themselves", to_themselves, torch.zeros(150), atol=0.01)
-    if lines_run(distances, case(43, 47, 41)) > lines_run(distances, case(3, 5, 2)) + 25:
-        run.fail("The values are right, but it loops in Python: a larger input runs more lines.")
+    refuse_loops(run, distances, small=case(3, 5, 2), large=case(43, 47, 41))
