@@ -46,9 +46,20 @@ def check_balance(run, balanced_sampler, sizes):
         run.fail("A second pass repeats the first. Draw afresh each time that the sampler is iterated.")
 
 
+def check_replacement(run, balanced_sampler):
+    """Shares cannot tell draws from quotas, but only draws can give one sample twice and nothing else."""
+    labels = torch.tensor([0, 0, 1])
+    run.note("Last input tried", f"labels = {labels}\nnum_samples = 2")
+    sampler = balanced_sampler(labels.clone(), 2)
+    # One pass in eight does, so a right answer goes without less than once in a billion runs.
+    if not any(one_pass(run, sampler, labels, 2).tolist() in ([0, 0], [1, 1]) for _ in range(160)):
+        run.fail("Classes or samples are dealt out in fixed shares. Draw each index independently, with replacement.")
+
+
 def check(run):
     balanced_sampler = run.get("balanced_sampler", arguments=2)
     for labels, count in ((torch.tensor([0, 0, 0, 1]), 3), (torch.tensor([0]), 1)):
         one_pass(run, balanced_sampler(labels.clone(), count), labels, count)
     check_balance(run, balanced_sampler, {0: random.randrange(7, 12), 1: 1})
     check_balance(run, balanced_sampler, {1: 2, 2: random.randrange(15, 25), 5: 5})
+    check_replacement(run, balanced_sampler)

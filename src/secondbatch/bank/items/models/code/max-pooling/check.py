@@ -13,9 +13,9 @@ MISTAKES = {
 }
 
 
-def case(shape, kernel_size, stride, padding, negative=False):
+def case(shape, kernel_size, stride, padding, negative=False, scale=1):
     count = math.prod(shape)
-    x = torch.randperm(count).view(shape) - (count if negative else count // 2) - 0.5
+    x = scale * (torch.randperm(count).view(shape) - (count if negative else count // 2) - 0.5)
     return {"x": x.requires_grad_(), "kernel_size": kernel_size, "stride": stride, "padding": padding}
 
 
@@ -25,6 +25,7 @@ def check(run):
         case((1, 1, 2, 2), 2, 2, 0),
         case((1, 1, 2, 3), 2, 1, 0),
         case((1, 1, 1, 2), 2, 1, 1, negative=True),
+        case((1, 1, 3, 1), 2, 1, 1, negative=True, scale=280_000),
         case((2, 1, 3, 4), 1, 2, 0),
         case((1, 2, 7, 9), 2, 3, 0),
         case((2, 3, height, width), 3, 2, 1),
