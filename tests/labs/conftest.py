@@ -1,8 +1,9 @@
+import dataclasses
 import textwrap
 
 import pytest
 
-from secondbatch.grading.jobs import run_inside, verdict_of
+from secondbatch.grading.exercises import grade_exercise
 
 HEADER = """\
 import copy, io, os, torch
@@ -15,17 +16,17 @@ from secondbatch.grading.inside.labs.ranks import run_ranks
 
 
 @pytest.fixture
-def judge(sandbox, tmp_path):
+def judge(sandbox, bank, tmp_path):
     """Grades code with a check of the test's own. In a job, as the simulated device cannot be unregistered."""
 
-    def judge(check, code="", sandbox=sandbox):
+    def judge(check, code=""):
         file = tmp_path / "check.py"
         file.write_text(HEADER + textwrap.dedent(check))
-        source = {"code": file.read_text(), "file": str(file), "line": 1}
-        outcome = run_inside(
-            sandbox, "check_exercise", 120, code=textwrap.dedent(code), check=source, forbidden=[], seed=1
+        item = bank.items["lab-ddp"]
+        source = dataclasses.replace(item.check, code=file.read_text(), file=file)
+        return grade_exercise(
+            sandbox, item.model_copy(update={"check": source, "seconds": 120}), textwrap.dedent(code), 1
         )
-        return verdict_of(outcome, "Passed.")
 
     return judge
 
