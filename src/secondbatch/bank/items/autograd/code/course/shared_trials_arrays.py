@@ -3,7 +3,16 @@
 import gc
 import weakref
 
+import numpy as np
+
 from shared_harness import agree, compare, execute, is_leaf, on_arrays, refuses, tensor, testing
+
+
+def precision(run):
+    """Comes before the earlier stages' trials, where float32 would show only as a puzzling rounding error."""
+    for text, data in (("[1, 2]", [1, 2]), ("np.ones(2, np.float32)", np.ones(2, np.float32))):
+        if (dtype := np.asarray(run.get("Node")(data).data).dtype) != np.float64:
+            run.fail(f"Convert data to floats of 64 bits: `Node({text}).data` is {dtype}.")
 
 
 def broadcasting(run, frees=False):

@@ -2,7 +2,7 @@ import random
 
 from shared_harness import compare, draw, on_arrays
 from shared_programs import ALL_FORMS, random_array_program
-from shared_trials_arrays import broadcasting, matrices
+from shared_trials_arrays import broadcasting, matrices, precision
 from shared_trials_scalars import scalar_stages
 
 EXAMPLE = "a = Node([[1.0, 2.0]]); b = Node([[0.5, -1.0], [2.0, 0.0]]); c = a @ b; d = c.relu(); e = d.sum()"
@@ -10,6 +10,7 @@ EXAMPLE = "a = Node([[1.0, 2.0]]); b = Node([[0.5, -1.0], [2.0, 0.0]]); c = a @ 
 
 def check(run):
     draw(run, EXAMPLE)
+    precision(run)
     scalar_stages(run)
     broadcasting(run)
     matrices(run)

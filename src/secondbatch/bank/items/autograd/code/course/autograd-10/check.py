@@ -6,7 +6,7 @@ import torch
 
 from shared_harness import agree, compare, draw, numbers_of, tensor, testing
 from shared_programs import random_array_program
-from shared_trials_arrays import broadcasting, freeing, matrices, stopping
+from shared_trials_arrays import broadcasting, freeing, matrices, precision, stopping
 from shared_trials_scalars import scalar_stages
 
 EXAMPLE = "x = Node([[1.0, 2.0]]); w = Node([[0.5, -1.0], [0.0, 1.0]]); z = x @ w; y = cross_entropy(z, np.array([0]))"
@@ -81,6 +81,7 @@ def training(run, sizes, steps, stale):
 
 def check(run):
     draw(run, EXAMPLE, np=np, cross_entropy=lambda *given: run.get("cross_entropy")(*given))
+    precision(run)
     scalar_stages(run, frees=True)
     broadcasting(run, frees=True)
     for trial in (matrices, stopping, freeing):
