@@ -94,6 +94,11 @@ def test_a_namesake_and_a_test_of_ones_own_are_allowed(grade):
     assert grade("softmax(x)", after=f"def softmax(x): return {OWN}\nprint(torch.ones(2).softmax(0))").passed
 
 
+def test_numbers_that_differ_late_are_shown_with_enough_digits(grade):
+    check = "def check(run): run.expect('x', 2.4486001, 2.4486, rtol=0, atol=0)"
+    assert grade(OWN, check=check).message == "x: got 2.4486001, but it should be 2.4486."
+
+
 def test_a_check_that_compares_nothing_passes_nothing(grade):
     assert not grade(OWN, check="def check(run): pass").passed
 

@@ -4,6 +4,7 @@ import ast
 import os
 import queue
 import random
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ from secondbatch.runner.sandbox.client import Sandbox
 
 Standing = Literal["proved", "not run", "documented", "failed"]
 
-_SEEDS_WHEN_DEEP = 3
+_FRESH_SEEDS_WHEN_DEEP = 2
 _DRAWS = 5
 _MOST_WORKERS = 4
 _PATIENCE = 4  # workers slow each other down, and a slow proof is not a wrong one
@@ -67,8 +68,10 @@ def verify_items(
 def verify_item(sandbox: Sandbox, bank: Bank, item: Item, deep: bool = False) -> Verification:
     verification = Verification(item)
     item = item.model_copy(update={"seconds": item.seconds * _PATIENCE})
+    # The first seed is the item's own, so that a plain run gives the same result every time.
+    seeds = [zlib.crc32(item.id.encode()) % 10**6, *random.sample(range(10**6), _FRESH_SEEDS_WHEN_DEEP * deep)]
     try:
-        for seed in random.sample(range(10**6), _SEEDS_WHEN_DEEP if deep else 1):
+        for seed in seeds:
             match item:
                 case Quiz():
                     verification.errors += _quiz(sandbox, item, seed, verification)

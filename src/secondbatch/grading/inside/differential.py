@@ -48,16 +48,21 @@ class Comparison:
                 if how := self._difference(mine, right, case):
                     yield Disagreement(case, how)
 
-    def diagnose(self, function: Function, failing: list[Case], mistakes: Mapping[str, Function]) -> str | None:
-        """The known mistake that behaves as the function does wherever that is wrong."""
+    def diagnose(
+        self, function: Function, cases: list[Case], failing: list[Case], mistakes: Mapping[str, Function]
+    ) -> str | None:
+        """The known mistake that behaves like the function where it fails; of several, one that does everywhere."""
         spread = failing[:: -(-len(failing) // _CASES_TO_CONFIRM)] + failing[-1:]
-        for description, mistake in mistakes.items():
-            try:
-                if next(self.disagreements(function, mistake, spread), None) is None:
-                    return description
-            except Exception:  # this mistake cannot even run on these inputs
-                continue
-        return None
+        fitting = [text for text, mistake in mistakes.items() if self._agree(function, mistake, spread)]
+        if len(fitting) > 1:
+            fitting.sort(key=lambda text: not self._agree(function, mistakes[text], cases))
+        return fitting[0] if fitting else None
+
+    def _agree(self, function: Function, mistake: Function, cases: list[Case]) -> bool:
+        try:
+            return next(self.disagreements(function, mistake, cases), None) is None
+        except Exception:  # this mistake cannot even run on these inputs
+            return False
 
     def _difference(self, mine: _Behaviour, right: _Behaviour, case: Case) -> str | None:
         if mine.result is None and right.result is not None:

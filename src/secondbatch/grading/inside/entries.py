@@ -10,8 +10,7 @@ from typing import Any
 
 import torch
 
-import secondbatch.grading.inside.labs.unmoved
-import secondbatch.observe.observer  # noqa: F401 - both are loaded before the fork, not on every verdict
+import secondbatch.grading.inside.labs.unmoved  # noqa: F401 - loaded before the fork, not on every verdict
 from secondbatch.grading.inside.execution import (
     ItemCode,
     Namespace,
@@ -25,10 +24,11 @@ from secondbatch.grading.inside.execution import (
 from secondbatch.grading.inside.forbidden import forbidding
 from secondbatch.grading.inside.kit import Run, error_of
 from secondbatch.grading.pasted import as_python
-from secondbatch.rules import all_rules
 from secondbatch.runner.tracebacks import describe
 
-all_rules()
+# An empty watch loads the rules and the probes, also before the fork.
+with Run({}).watched():
+    pass
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 

@@ -81,7 +81,7 @@ class Run:
         if first.error:
             raise first.error
         failing = [disagreement.case for disagreement in disagreements if not disagreement.error]
-        self.fail(" ".join(filter(None, [comparison.diagnose(function, failing, mistakes or {}), first.how])))
+        self.fail(" ".join(filter(None, [comparison.diagnose(function, cases, failing, mistakes or {}), first.how])))
 
     def plot(
         self, title: str, x_label: str, yours: Sequence[float], right: Sequence[float] = (), right_name: str = "Right"

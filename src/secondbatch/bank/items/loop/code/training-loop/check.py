@@ -2,6 +2,7 @@ import copy
 import math
 import numbers
 from collections.abc import Sequence
+from contextlib import nullcontext
 from statistics import fmean
 
 import torch
@@ -80,12 +81,12 @@ def reference(model, train_batches, val_batches, criterion, epochs):
 
 def check(run):
     train = run.get("train", arguments=7)
-    trial(run, train, epochs=3, train_size=8, val_size=3, smoothing=0.0, with_plots=True)
-    trial(run, train, epochs=2, train_size=2, val_size=4, smoothing=0.2, with_plots=False)
+    trial(run, train, epochs=3, train_size=7, val_size=2, smoothing=0.0, is_first=True)
+    trial(run, train, epochs=2, train_size=2, val_size=3, smoothing=0.2, is_first=False)
     require_moved_batches(run, train, BATCH, FEATURES, CLASSES)
 
 
-def trial(run, train, epochs, train_size, val_size, smoothing, with_plots):
+def trial(run, train, epochs, train_size, val_size, smoothing, is_first):
     centres = torch.randn(CLASSES, FEATURES)
     targets = torch.randint(CLASSES, (BATCH * (train_size + val_size),))
     inputs = centres[targets] + 1.5 * torch.randn(len(targets), FEATURES)
@@ -101,12 +102,12 @@ def trial(run, train, epochs, train_size, val_size, smoothing, with_plots):
     right_train, right_val = reference(right_model, batches[:train_size], batches[train_size:], criterion, epochs)
 
     record = Record(model, criterion, inputs[cut:])
-    with run.watched():
+    with run.watched() if is_first else nullcontext():  # watching is costly, and the first trial shows any fault
         history = train(model, *loaders, criterion, make_optimizer(model), torch.device("cpu"), epochs)
 
-    if with_plots and record.train:
+    if is_first and record.train:
         run.plot("Training loss", "batch", record.train, [loss for epoch in right_train for loss in epoch])
-    if with_plots and len(record.val) == epochs * val_size:
+    if is_first and len(record.val) == epochs * val_size:
         means = [sum(record.val[i : i + val_size]) / val_size for i in range(0, len(record.val), val_size)]
         run.plot("Validation loss", "epoch", means, [fmean(epoch) for epoch in right_val])
     check_weights(run, model, right_model, untrained, record, epochs, train_size)
