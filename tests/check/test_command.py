@@ -53,6 +53,7 @@ def test_a_crash_shows_the_traceback_of_plain_python(project):
         ("sys.exit(0)", None),
         ("os._exit(0)", None),
         ("sys.exit(4)", "it exited with 4"),
+        (r"raise OSError('\x1b[1mbold\x1b[0m type')", "OSError: bold type"),
         ("os.kill(os.getpid(), 9)", "its process ended abruptly (SIGKILL)"),
         ("os.kill(os.getpid(), 15)", "it was ended by a signal"),
     ],

@@ -1,14 +1,18 @@
 """Tracebacks without secondbatch's own frames."""
 
+import re
 import traceback
 from collections.abc import Callable
 
 from secondbatch.core.sites import PACKAGE_FOLDER, RELAY_NAME
 
+_TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")  # `torch.load` puts bold type in its messages
+
 
 def describe(error: BaseException) -> str:
     """The exception's type and the first line of its message."""
-    lines = str(error.msg if isinstance(error, SyntaxError) else error).strip().splitlines()
+    message = str(error.msg if isinstance(error, SyntaxError) else error)
+    lines = _TERMINAL_STYLE.sub("", message).strip().splitlines()
     return f"{type(error).__name__}: {lines[0][:500]}" if lines else type(error).__name__
 
 
