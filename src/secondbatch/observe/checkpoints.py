@@ -12,6 +12,7 @@ from torch import nn
 from secondbatch.core.events.checkpoints import LiveStateUsed, ModelPickled, StateLoaded, Unpickled
 from secondbatch.core.sites import Site, called_by_user, user_site
 from secondbatch.observe.context import Context, Probe, call_as_user
+from secondbatch.observe.members import buffers_of, has_weights, named_weights_of, weights_of
 from secondbatch.observe.values import WeakIdMap, address, argument, is_readable
 
 
@@ -55,13 +56,13 @@ class CheckpointProbe(Probe):
     ) -> Any:
         with self.probing():
             if isinstance(state_dict, Mapping) and called_by_user():
-                own = {address(t) for t in (*module.parameters(), *module.buffers()) if is_readable(t)}
+                own = {address(t) for t in (*weights_of(module), *buffers_of(module)) if is_readable(t)}
                 tensors = _plain(state_dict)
                 self._check_live(tensors, into_itself=all(address(tensor) in own for tensor in tensors))
         result = original(module, state_dict, *args, **kwargs)
         with self.probing():
             missing, unexpected = tuple(result.missing_keys), tuple(result.unexpected_keys)
-            for name, tensor in module.named_parameters():
+            for name, tensor in named_weights_of(module):
                 if name not in missing and not nn.parameter.is_lazy(tensor):
                     self.context.parameters.of(tensor).was_loaded = True
             if called_by_user():
@@ -107,7 +108,7 @@ class CheckpointProbe(Probe):
             saved = argument(args, kwargs, 0, "obj")
             if called_by_user():
                 for module in _modules_in(saved)[:1]:
-                    count = sum(p.numel() for p in module.parameters() if not nn.parameter.is_lazy(p))
+                    count = sum(p.numel() for p in weights_of(module) if not nn.parameter.is_lazy(p))
                     self.context.emit(ModelPickled(user_site(), type(module).__name__, count))
                 for state in (saved, *saved.values()) if isinstance(saved, Mapping) else ():
                     if isinstance(state, Mapping):
@@ -121,4 +122,4 @@ def _plain(state: Mapping[str, Any]) -> list[torch.Tensor]:
 
 def _modules_in(value: object) -> list[nn.Module]:
     parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
-    return [part for part in parts if isinstance(part, nn.Module) and next(part.parameters(), None) is not None]
+    return [part for part in parts if isinstance(part, nn.Module) and has_weights(part)]

@@ -14,6 +14,7 @@ from secondbatch.core.prose import listed
 from secondbatch.core.sites import PACKAGE_FOLDER, RELAY_NAME, Site, is_user_file, user_site
 from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.graph import Graph, Node, saved_names, saved_tensor, walk
+from secondbatch.observe.members import named_weights_of
 from secondbatch.observe.values import address, is_readable, tensors_in
 
 _WRITES_KEPT = 4096
@@ -67,7 +68,7 @@ class CrashProbe(Probe):
     def _culprit(self, message: str, frames: list[FrameType], modules: list[nn.Module]) -> _Culprit:
         if indices := re.search(r"did not receive grad for rank \d+: ([\d ]+)", message):
             wrapper = next((m for m in modules if isinstance(m, nn.parallel.DistributedDataParallel)), None)
-            names = [name for name, p in wrapper.module.named_parameters() if p.requires_grad] if wrapper else []
+            names = [name for name, p in named_weights_of(wrapper.module) if p.requires_grad] if wrapper else []
             return listed(names[int(i)] for i in indices[1].split() if int(i) < len(names)) or None, None
         frame = next((frame for frame in frames if frame.f_code.co_name in ("backward", "grad")), None)
         losses = tensors_in([_local(frame, name) for name in ("self", "tensors", "outputs")]) if frame else []

@@ -16,6 +16,9 @@ from secondbatch.observe.tap import Tap
 from secondbatch.observe.values import WeakIdMap, tensors_in
 
 ADDITIONS = frozenset({"add", "radd", "iadd", "sub", "rsub", "isub"})
+# Through anything else, such as a square, a constant changes the gradient: it is a target and no term of the loss.
+_LINEAR = ADDITIONS | {"neg", "sum", "mean", "to", "clone", "view", "reshape", "squeeze", "unsqueeze", "getitem"}
+_SCALINGS = frozenset({"mul", "rmul", "imul", "div", "idiv", "truediv", "itruediv"})
 _READ_OUTS = frozenset({"item", "tolist", "numpy", "array", "float", "int", "index", "format", "repr"})
 _COMPARISONS = frozenset({"eq", "ne", "isclose", "cross_entropy", "kl_div"})
 _DIFFERENCES = frozenset({"sub", "rsub"})
@@ -120,17 +123,20 @@ class FlowProbe:
             self._report(routes, Use.READ_OUT)
             self._read_out = self._depart(name, inputs) or (departures[-1] if departures else self._read_out)
             return
+        has_two_sides = len(set(map(id, inputs))) > 1  # `x == x` is how a distribution looks for NaN
         if name in _SPREADS:
             self._report(routes, Use.SPREAD)
-        elif len(inputs) > 1 and (name in _COMPARISONS or name.endswith("_loss") or "cross_entropy" in name):
+        elif has_two_sides and (name in _COMPARISONS or name.endswith("_loss") or "cross_entropy" in name):
             self._report(routes, Use.SCORED)
-        elif len(inputs) > 1 and name in _DIFFERENCES and called_by_user():
+        elif has_two_sides and name in _DIFFERENCES and called_by_user():
             # A difference between two of a model's own outputs, such as an advantage, is no score.
             self._report(routes if sum(bool(t.routes) for t in traces) < len(inputs) else frozenset(), Use.SCORED)
 
         terms: tuple[_Term, ...] = ()
-        if name not in _CONSTRUCTORS and name != "requires_grad" and any(o.requires_grad for o in outputs):
-            if outputs[0].numel() == 1:
+        if name in ADDITIONS and _moves_a_leaf(inputs, departures):
+            self._rejoin(inputs)
+        elif name not in _CONSTRUCTORS and name != "requires_grad" and any(o.requires_grad for o in outputs):
+            if outputs[0].numel() == 1 and _is_linear(name, inputs):
                 terms = tuple(term for trace in traces for term in trace.terms)[-_CUTS_KEPT:]
             if name in ADDITIONS and outputs[0].numel() == 1:
                 terms += self._constant_terms(args[:2])
@@ -187,3 +193,12 @@ class FlowProbe:
                 if trace and trace.departures:
                     return (_Term(user_site(), trace.departures, float(operand.detach())),)
         return ()
+
+
+def _moves_a_leaf(inputs: Sequence[torch.Tensor], departures: Sequence[_Departure]) -> bool:
+    """Adding a gradient to a tensor that is being learnt is an update by hand."""
+    return any(t.requires_grad and t.is_leaf for t in inputs) and any(d.cut.is_gradient for d in departures)
+
+
+def _is_linear(name: str, inputs: Sequence[torch.Tensor]) -> bool:
+    return name in _LINEAR or (name in _SCALINGS and sum(tensor.requires_grad for tensor in inputs) == 1)

@@ -18,6 +18,7 @@ from secondbatch.core.sites import is_user_file, stack_key, user_site, user_stac
 from secondbatch.observe.context import Context
 from secondbatch.observe.flow import FlowProbe
 from secondbatch.observe.graph import next_node_number, size_of, walk
+from secondbatch.observe.members import has_weights
 from secondbatch.observe.modes import MAY_DEPEND_ON_MODE, ModeProbe, depends_on_mode
 from secondbatch.observe.tap import Tap
 from secondbatch.observe.values import WeakIdMap, argument, is_readable, tensors_in
@@ -148,7 +149,7 @@ class ForwardProbe:
         key = (stack, type(module), module.training, torch.is_grad_enabled(), loader_pass and loader_pass.dataset)
         route = self._routes.get(key)
         is_first = route is None and len(self._routes) < _ROUTES_KEPT
-        route = route or Route(stack, module.training, torch.is_grad_enabled())
+        route = route or Route(stack, module.training, torch.is_grad_enabled(), loader_pass)
         if is_first:
             self._routes[key] = route
             known = self._describe(module)
@@ -181,7 +182,7 @@ class ForwardProbe:
     def _describe(self, module: nn.Module) -> _Known:
         model = self._parameters.describe(module)
         parts = dict(module.named_modules())
-        is_model = next(module.parameters(), None) is not None or any(map(depends_on_mode, parts.values()))
+        is_model = has_weights(module) or any(map(depends_on_mode, parts.values()))
         known = self._known[module] = _Known(model, {id(part): name for name, part in parts.items()}, is_model)
         return known
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from secondbatch.core.events.things import Model, Optimizer, Parameter
+from secondbatch.observe.members import named_weights_of, parts_of
 from secondbatch.observe.values import WeakIdMap
 
 
@@ -29,7 +30,7 @@ class Parameters:
 
     def describe(self, module: torch.nn.Module) -> Model:
         trainable, partly_frozen = [], False
-        for name, tensor in module.named_parameters():
+        for name, tensor in named_weights_of(module):
             if not tensor.requires_grad:
                 partly_frozen = True
             elif not torch.nn.parameter.is_lazy(tensor):
@@ -38,6 +39,6 @@ class Parameters:
                     self._named[tensor] = True
                     trainable[-1].name = name
         resting = (
-            self._known.get(t) for part in module.modules() if not part.training for t in part._parameters.values()
+            self._known.get(t) for part in parts_of(module) if not part.training for t in part._parameters.values()
         )
         return Model(type(module).__name__, frozenset(trainable), partly_frozen, frozenset(filter(None, resting)))

@@ -16,6 +16,7 @@ from secondbatch.core.events.things import Route
 from secondbatch.core.sites import NOWHERE, PACKAGE_FOLDER, Site, is_user_file, outside_caller, user_site
 from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.graph import walk
+from secondbatch.observe.members import has_weights, parts_of, weights_of
 from secondbatch.observe.values import WeakIdMap
 
 _STACKS = (nn.Sequential, nn.ModuleList, nn.ModuleDict)
@@ -68,29 +69,29 @@ class StructureProbe(Probe):
                 context.emit(OutsideParameters(site, Outside.BUILT_IN_FORWARD, type(module).__name__, parameters))
         elif name == "requires_grad" and isinstance(value, bool) and "_parameters" in vars(module):
             context.pacer.wake()
-            trainable = frozenset(context.parameters.of(p) for p in module.parameters() if p.requires_grad)
+            trainable = frozenset(context.parameters.of(p) for p in weights_of(module) if p.requires_grad)
             context.emit(FlagSetOnModule(site, type(module).__name__, value, trainable))
 
     def at_new_route(self, model: nn.Module, route: Route) -> None:
         # A model that is run through a method of its own is never called itself; only its layers are.
         for owner, _ in self._assigned.items():
             is_new_root = not self._surveyed.get(owner) and self.context.history.built_at.get(owner) is None
-            if is_new_root and owner is not model and any(part is model for part in owner.modules()):
+            if is_new_root and owner is not model and any(part is model for part in parts_of(owner)):
                 self._survey(owner, route.site)
         self._survey(model, route.site)
 
     def at_run_end(self, error: BaseException | None) -> None:
         if isinstance(error, ValueError):  # a module with only unregistered layers never gets as far as a call
             for module, _ in self._assigned.items():
-                if next(module.parameters(), None) is None:
+                if not has_weights(module):
                     self._survey(module, NOWHERE)
 
     def _survey(self, model: nn.Module, fallback: Site) -> None:
         if self._surveyed.get(model):
             return  # by now its attributes may hold activations
-        for module in model.modules():
+        for module in parts_of(model):
             self._surveyed[module] = True
-        registered = {id(tensor) for tensor in model.parameters()}
+        registered = {id(tensor) for tensor in weights_of(model)}
         for path, module in model.named_modules():
             sites = self._assigned.get(module) or {}
             if isinstance(module, _STACKS):
@@ -107,11 +108,11 @@ class StructureProbe(Probe):
         slots: defaultdict[tuple[int, ...], list[str]] = defaultdict(list)
         for slot, layer in stack._modules.items():
             if layer is not None and not isinstance(layer, nn.PReLU):
-                slots[tuple(id(tensor) for tensor in layer.parameters() if tensor.requires_grad)].append(slot)
+                slots[tuple(id(tensor) for tensor in weights_of(layer) if tensor.requires_grad)].append(slot)
         for weights, names in slots.items():
             if weights and len(names) > 1:
                 layer = stack.get_submodule(names[0])
-                count = sum(p.numel() for p in layer.parameters() if not nn.parameter.is_lazy(p))
+                count = sum(p.numel() for p in weights_of(layer) if not nn.parameter.is_lazy(p))
                 site = sites.get(names[1], fallback)
                 self.context.emit(LayerRepeated(site, name, type(layer).__name__, tuple(names), count))
 
@@ -130,7 +131,7 @@ def _contained(value: object, depth: int) -> Iterator[torch.Tensor]:
     if isinstance(value, nn.Parameter):
         yield value
     elif isinstance(value, nn.Module):
-        yield from value.parameters() if value.training else ()  # else it is a fixed helper, hidden on purpose
+        yield from weights_of(value) if value.training else ()  # else it is a fixed helper, hidden on purpose
     elif depth and isinstance(value, list | tuple | dict):
         for part in itertools.islice(value.values() if isinstance(value, dict) else value, 256):
             yield from _contained(part, depth - 1)

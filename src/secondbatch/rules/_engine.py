@@ -82,7 +82,7 @@ class Engine:
 
     def finish(self, completed: bool, observer_failure: str | None = None) -> Report:
         completed = completed and not observer_failure and not self._shortened
-        self._evaluations.finish()
+        self._evaluations.finish(completed)
         self._updates.finish(completed)
         for rule in self._rules:
             self._guarded(rule, rule.finish, completed)

@@ -9,6 +9,7 @@ from secondbatch.core.events.models import Forward, OutputUsed, Use
 from secondbatch.core.events.run import Event
 from secondbatch.core.events.things import GraphSize, Model, Route
 from secondbatch.core.events.updates import OptimizerSeen
+from secondbatch.core.sites import Site
 
 _DRAWS_TO_BE_SAMPLING = 3
 _ROUTES_KEPT = 4096
@@ -32,6 +33,8 @@ class _Calls:
     count: int = 0
     uses: set[Use] = field(default_factory=set)
     is_sampling: bool = False
+    before_more_training: bool = False
+    within_step: bool = False  # called once on the way to the first backward of some line, through the same model
 
 
 class Evaluations:
@@ -42,6 +45,7 @@ class Evaluations:
         self._feeds_another_model: set[str] = set()
         self._has_optimizer = False
         self._stretch: dict[Route, Forward] = {}  # the calls since the last backward
+        self._backward_sites: set[Site] = set()
         self._inputs: Counter[tuple[Route, float]] = Counter()
 
     def on_optimizer_seen(self, event: OptimizerSeen) -> None:
@@ -72,21 +76,28 @@ class Evaluations:
 
     def on_backward(self, backward: Backward) -> None:
         self.on_graph_used(backward)
+        is_first = backward.site not in self._backward_sites
+        self._backward_sites.add(backward.site)
+        for route, forward in self._stretch.items():
+            calls = self._routes[route]
+            calls.before_more_training = True
+            if is_first and calls.count == 1:
+                calls.within_step = any(other.model.name == forward.model.name for other in backward.forwards)
         self._stretch.clear()
         self._inputs.clear()
-        models = [forward.model for forward in backward.forwards if forward.model.parameters]
-        self._trained.update(model.name for model in models)
+        models = [f.model for f in backward.forwards if f.model.parameters or f.model.partly_frozen]
+        self._trained.update(model.name for model in models if model.parameters)
         self._feeds_another_model.update(model.name for model in models[:-1] if model is not models[-1])
 
-    def finish(self) -> None:
+    def finish(self, completed: bool) -> None:
         for calls in self._routes.values():
-            if self._is_evaluation(calls):
+            if self._is_evaluation(calls, completed):
                 is_sampling = calls.is_sampling or Use.SPREAD in calls.uses
                 self._emit(
                     Evaluation(calls.first, calls.count, calls.first.graph, Use.SCORED in calls.uses, is_sampling)
                 )
 
-    def _is_evaluation(self, calls: _Calls) -> bool:
+    def _is_evaluation(self, calls: _Calls, completed: bool) -> bool:
         route, uses = calls.first.route, calls.uses
         if Use.TRAINED_ON in uses:
             return False
@@ -94,11 +105,25 @@ class Evaluations:
             return bool(uses) or calls.count > 1
         if calls.count == 1 and not calls.after_training and self._has_optimizer:
             return False  # a look at the untrained model
-        if route.grad_enabled:
+        is_prediction = Use.READ_OUT in uses and not self._is_generator(calls.first.model)
+        if not route.grad_enabled:
+            return Use.SCORED in uses or is_prediction
+        if calls.within_step and Use.READ_OUT not in uses:
+            return False  # a loss that the step computes, and then neither trains on nor shows
+        if Use.SCORED in uses:
             # With an optimizer and no backward at all, this is training that does not work.
-            return Use.SCORED in uses and (bool(self._trained) or not self._has_optimizer)
-        return Use.SCORED in uses or (Use.READ_OUT in uses and not self._is_generator(calls.first.model))
+            return bool(self._trained) or not self._has_optimizer
+        return is_prediction and calls.after_training and _is_apart_from_training(calls, completed)
 
     def _is_generator(self, model: Model) -> bool:
         """Samples from a generator are looked at, not scored, and are often drawn in train mode."""
         return model.name in self._feeds_another_model
+
+
+def _is_apart_from_training(calls: _Calls, completed: bool) -> bool:
+    """Predictions may be scored outside PyTorch, but an agent's actions leave it in just the same way."""
+    first_pass = calls.first.route.first_pass
+    if first_pass and not first_pass.backwards and min(first_pass.batches_drawn, calls.count) > 1:
+        return True
+    # Without a layer that has a mode, a last glance at the output does no harm.
+    return completed and not calls.before_more_training and any(layer.training for layer in calls.first.layers)

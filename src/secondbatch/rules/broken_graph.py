@@ -40,6 +40,7 @@ class BrokenGraph(Rule):
         self._reached: set[Parameter] = set()
         self._last_model: Model | None = None
         self._weightless: dict[Site, tuple[LossWithoutWeights, Model, int]] = {}
+        self._penalties: set[Site] = set()  # penalty-without-create-graph's, though only the first passes show it
         self._first_terms: dict[Site, ConstantTerm] = {}
 
     def on_optimizer_seen(self, event: OptimizerSeen) -> None:
@@ -54,7 +55,9 @@ class BrokenGraph(Rule):
 
     def on_loss_without_weights(self, event: LossWithoutWeights) -> None:
         if event.gradient_at:
-            return  # penalty-without-create-graph's
+            self._penalties.add(event.site)
+        if event.site in self._penalties:
+            return
         if event.raised:
             self._report_loss(event, "The loss does not require grad, so backward() raised.", 1)
         elif self._last_model:

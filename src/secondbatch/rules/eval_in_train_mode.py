@@ -10,7 +10,8 @@ with torch.no_grad():
 ```
 
 A call counts as evaluation when its outputs are compared with targets or read out as numbers, and never reach
-a loss that is trained on.
+a loss that is trained on. An agent's actions are read out too, so with gradients on, reading out counts only in a
+pass over a `DataLoader` that trains nothing, or after the last backward.
 
 **Stays quiet** for Monte Carlo dropout, for target networks and pseudo-labels (their outputs are trained on),
 for passes that only refresh batch norm's statistics, and for samples drawn from a generator.

@@ -20,6 +20,7 @@ from secondbatch.rules._rule import Rule
 class PenaltyWithoutCreateGraph(Rule):
     name = "penalty-without-create-graph"
     severity = "error"
+    explains = ("step-without-gradients",)
     consequence = "The penalty changes the printed loss and constrains nothing."
     fix = "Take the gradient with torch.autograd.grad(..., create_graph=True)."
     question = "What is the gradient of your penalty with respect to the weights?"

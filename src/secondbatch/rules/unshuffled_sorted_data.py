@@ -85,7 +85,7 @@ class UnshuffledSortedData(Rule):
         for order in self._orders.values():
             first, classes = order.first_pass, len({label for label, _ in order.runs})
             if first and (first.cut_short or first.batches_drawn < (first.length or 0)):
-                if len(order.runs) == classes:
+                if len(order.runs) == classes and not first.loader.shuffles:
                     self.undecided = "the first epoch was not seen to its end"
             elif _is_sorted(order, classes):
                 sweep = (f"{length} of class {label}" for label, length in order.runs[:classes])

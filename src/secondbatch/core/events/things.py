@@ -57,6 +57,7 @@ class Route:
     stack: tuple[Site, ...]
     training: bool
     grad_enabled: bool
+    first_pass: "Pass | None" = None
 
     @property
     def site(self) -> Site:
