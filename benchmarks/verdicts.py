@@ -1,7 +1,7 @@
 """How long a verdict takes from the warm worker, beside the same grading in a fresh interpreter; and `--help`.
 
-The fresh interpreter runs only the job itself: it loads no bank and opens no database. The warm figure is the whole of
-`secondbatch.grade()`, the write to the log included.
+The fresh interpreter is timed from start to exit, and runs only the job itself: it loads no bank and opens no
+database. The warm figure is the whole of `secondbatch.grade()`, the write to the log included.
 """
 
 import json
@@ -23,10 +23,10 @@ from secondbatch.grading.jobs import as_json
 TARGET_RATIO = 25
 TARGET_HELP_SECONDS = 0.3
 FRESH = """
-import json, os, sys
+import json, sys
 from secondbatch.grading.inside.entries import check_exercise
 result = check_exercise(**json.load(sys.stdin))
-os._exit(bool(result["failure"] or result["findings"]))
+sys.exit(bool(result["failure"] or result["findings"]))
 """
 
 
@@ -79,9 +79,7 @@ def main() -> bool:
     command = [str(Path(sys.executable).with_name("secondbatch")), "--help"]
     pairs = [(seconds(partial(run, command)), seconds(partial(run, [sys.executable, "-c", ""]))) for _ in range(9)]
     helping, bare = (median(times) for times in zip(*pairs, strict=True))
-    print(
-        f"--help: {helping:.2f} s, {helping / bare:.1f} times bare Python (target: under {TARGET_HELP_SECONDS} s)"
-    )
+    print(f"--help: {helping:.2f} s, {helping / bare:.1f} times bare Python (target: under {TARGET_HELP_SECONDS} s)")
     return all(met) and helping < TARGET_HELP_SECONDS
 
 

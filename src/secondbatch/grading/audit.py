@@ -48,7 +48,7 @@ class ExerciseAudit:
             verdict = grade_exercise(self._sandbox, item, code, seed)
             if verdict.passed:
                 yield ItemError(file, 1, f"with seed {seed}, this wrong solution passes")
-            elif diagnosis[1].strip() not in verdict.message:
+            elif diagnosis[1].strip() not in f"{verdict.message} {verdict._details.mismatch}":
                 yield ItemError(file, 1, f"with seed {seed}, it fails for another reason: {verdict.message}")
         if isinstance(item, Drill):
             yield from self._symptoms(item, seed)

@@ -26,9 +26,9 @@ from secondbatch.grading.inside.kit import Run, error_of
 from secondbatch.grading.pasted import as_python
 from secondbatch.runner.tracebacks import describe
 
-# An empty watch loads the rules and the probes, also before the fork.
+# A short watch loads the rules and the probes and fills their caches, also before the fork.
 with Run({}).watched():
-    pass
+    torch.nn.functional.cross_entropy(torch.nn.Linear(2, 2)(torch.zeros(1, 2)), torch.zeros(1, dtype=torch.long))
 
 _PLACEHOLDER = re.compile(r"\{\{(\w+)(?::([^{}]*))?\}\}")
 

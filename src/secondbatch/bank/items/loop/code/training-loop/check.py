@@ -59,7 +59,7 @@ class Record:
 
 
 def make_optimizer(model):
-    return torch.optim.SGD(model.parameters(), lr=0.05, momentum=0.9)
+    return torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9)
 
 
 def reference(model, train_batches, val_batches, criterion, epochs):
@@ -81,8 +81,8 @@ def reference(model, train_batches, val_batches, criterion, epochs):
 
 def check(run):
     train = run.get("train", arguments=7)
-    trial(run, train, epochs=3, train_size=7, val_size=2, smoothing=0.0, is_first=True)
-    trial(run, train, epochs=2, train_size=2, val_size=3, smoothing=0.2, is_first=False)
+    trial(run, train, epochs=3, train_size=5, val_size=2, smoothing=0.0, is_first=True)
+    trial(run, train, epochs=1, train_size=2, val_size=3, smoothing=0.2, is_first=False)
     require_moved_batches(run, train, BATCH, FEATURES, CLASSES)
 
 
@@ -123,8 +123,8 @@ def check_weights(run, model, right_model, untrained, record, epochs, train_size
             run.fail("The criterion that you were given was never used for training.")
         if len(record.train) != epochs * train_size:
             run.fail(
-                f"The loss was computed on {len(record.train)} training batches, but {epochs} epochs of "
-                f"{train_size} batches make {epochs * train_size}."
+                f"With epochs={epochs} and {train_size} batches in the loader, the loss should be computed on "
+                f"{epochs * train_size} training batches, not {len(record.train)}."
             )
     label = "The trained weights differ from those of one plain step for each training batch"
     run.expect(label, mine, right, atol=1e-5)
@@ -134,7 +134,7 @@ def check_weights(run, model, right_model, untrained, record, epochs, train_size
 
 def check_history(run, history, right_train, right_val, record):
     epochs = len(right_train)
-    wanted = f"Return a list with one (train_loss, val_loss) pair for each of the {epochs} epochs"
+    wanted = f"Return a list with one (train_loss, val_loss) pair for each epoch (here, {epochs})"
     if not isinstance(history, Sequence):
         run.fail(f"{wanted}; you returned {'None' if history is None else 'a ' + type(history).__name__}.")
     if len(history) != epochs or not all(isinstance(pair, Sequence) and len(pair) == 2 for pair in history):

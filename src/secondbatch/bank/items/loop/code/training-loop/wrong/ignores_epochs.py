@@ -1,4 +1,4 @@
-# expect: 2 epochs of
+# expect: With epochs=1
 import torch
 
 
