@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from torch.nn.utils import prune
 
 from secondbatch.core.events.things import Optimizer, Parameter
 from secondbatch.core.events.updates import OptimizerRebuilt
@@ -12,6 +13,7 @@ from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.values import is_readable
 
 _LINEAGES_KEPT = 256
+_LONG_LIFE = 8  # steps; reading every weight once is cheap beside them
 
 
 @dataclass(slots=True)
@@ -22,6 +24,7 @@ class _Holder:
     rates: list[float]
     passes_before: int
     predecessor: "_Holder | None"
+    zeros: int | None  # among the weights, when it was built
     state: tuple[str, ...] = ()
     weights: torch.Tensor | None = None  # a few, as its last step left them
 
@@ -35,6 +38,13 @@ class RebuildProbe(Probe):
 
     def install(self) -> None:
         self.context.wrap(torch.optim.Optimizer, "load_state_dict", self._load_state)
+        self.context.wrap(prune.PruningContainer, "add_pruning_method", self._prune_again)
+
+    def _prune_again(self, original: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        # A new mask changes the network, and leaves the stored weights as they were.
+        for holder in self._holders.values():
+            holder.weights = None
+        return original(*args, **kwargs)
 
     def _load_state(self, original: Callable[..., Any], optimizer: Any, /, *args: Any, **kwargs: Any) -> Any:
         if known := self.context.parameters.optimizers.get(optimizer):
@@ -47,9 +57,14 @@ class RebuildProbe(Probe):
         earlier = self._holders.pop(known.parameters, None)
         # Weights that were reset or averaged in between belong to a new training run.
         carries_on = earlier and earlier.weights is not None and torch.equal(earlier.weights, _sample(optimizer))
+        zeros = (
+            _zeros(optimizer) if earlier and (self.context.pacer.awake or earlier.known.steps > _LONG_LIFE) else None
+        )
+        if earlier and earlier.zeros is not None and zeros is not None and zeros > earlier.zeros:
+            carries_on = False  # pruned by hand, in a layer that the sample does not reach
         rates = [float(group.get("lr") or 0) for group in optimizer.param_groups]
         self._holders[known.parameters] = _Holder(
-            known, rates, self.context.training_passes, earlier if carries_on else None
+            known, rates, self.context.training_passes, earlier if carries_on else None, zeros
         )
         known.is_rebuilt = earlier is not None
         if len(self._holders) > _LINEAGES_KEPT:
@@ -67,6 +82,11 @@ class RebuildProbe(Probe):
             if earlier and earlier.state:
                 passes, same = holder.passes_before - earlier.passes_before, earlier.rates == holder.rates
                 self.context.emit(OptimizerRebuilt(known, earlier.known, earlier.state, same, passes))
+
+
+def _zeros(optimizer: torch.optim.Optimizer) -> int:
+    tensors = filter(is_readable, (tensor for group in optimizer.param_groups for tensor in group["params"]))
+    return sum(tensor.numel() - int(tensor.detach().count_nonzero()) for tensor in tensors)
 
 
 def _sample(optimizer: torch.optim.Optimizer) -> torch.Tensor:

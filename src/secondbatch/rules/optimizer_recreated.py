@@ -9,16 +9,31 @@ for epoch in range(epochs):
     train_one_epoch(model, optimizer)
 ```
 
-**Stays quiet** for optimizers with no state, when the weights were reset or averaged in between (cross-validation,
-federated rounds), when the old state is loaded back, and for stages that each last several epochs.
+**Stays quiet** for optimizers with no state, when the weights were reset, averaged or pruned in between
+(cross-validation, federated rounds, iterative pruning), when the old state is loaded back, and for stages that each
+last several epochs.
 """
 
 from collections import Counter
+from dataclasses import dataclass, field
 
-from secondbatch.core.events.updates import OptimizerRebuilt
+from secondbatch.core.events.data import RowsSeen
+from secondbatch.core.events.things import Optimizer, Parameter
+from secondbatch.core.events.updates import OptimizerRebuilt, Step
 from secondbatch.core.prose import counted, listed
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
+
+_SEVERAL_EPOCHS = 1.9  # one epoch of draws with replacement gives each row that it meets 1.6 times
+
+
+@dataclass(slots=True)
+class _Life:
+    """The rows that one optimizer stepped on, which tell its epochs where no DataLoader does."""
+
+    optimizer: Optimizer
+    rows: int = 0
+    distinct: set[int] = field(default_factory=set)
 
 
 class OptimizerRecreated(Rule):
@@ -42,10 +57,31 @@ class OptimizerRecreated(Rule):
     def __init__(self) -> None:
         super().__init__()
         self._rebuilds: Counter[Site] = Counter()
+        self._batches: dict[frozenset[Parameter], tuple[int, ...]] = {}  # each model's latest
+        self._lives: dict[Site, _Life] = {}
+        self._staged: set[Site] = set()
+
+    def on_rows_seen(self, event: RowsSeen) -> None:
+        if event.forward.builds_graph and event.are_distinctive and event.loader_pass is None:
+            self._batches[event.forward.model.parameters] = event.hashes
+
+    def on_step(self, step: Step) -> None:
+        site = step.optimizer.created_at
+        held = [weights for weights in self._batches if not weights.isdisjoint(step.with_gradient)]
+        batches = [self._batches.pop(weights) for weights in held]
+        if site is None or not batches:
+            return
+        life = self._lives.get(site)
+        if life is None or life.optimizer is not step.optimizer:
+            life = self._lives[site] = _Life(step.optimizer)
+        life.rows += len(set(batches[0]))
+        life.distinct.update(batches[0])
+        if life.rows >= _SEVERAL_EPOCHS * len(life.distinct):
+            self._staged.add(site)
 
     def on_optimizer_rebuilt(self, event: OptimizerRebuilt) -> None:
         site, earlier = event.optimizer.created_at, event.predecessor
-        if site is None or site != earlier.created_at or event.passes_lived > 1:
+        if site is None or site != earlier.created_at or event.passes_lived > 1 or site in self._staged:
             return
         self._rebuilds[site] += 1
         # The first event is the third optimizer. With a new learning rate each time, a few are a staged schedule.

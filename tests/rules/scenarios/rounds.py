@@ -1,0 +1,20 @@
+# %% a fresh optimizer after each pruning
+from torch.nn.utils import prune
+for _ in range(5):
+    prune.l1_unstructured(model[0], "weight", 0.2)
+    fit(model, Adam(model.parameters()))
+# %% a fresh optimizer after each pruning of the last layer by hand
+for kept in range(11, 6, -1):
+    model[2].weight.data[:, kept:] = 0
+    fit(model, Adam(model.parameters()))
+# %% pruned once, and rebuilt for each epoch
+from torch.nn.utils import prune
+prune.l1_unstructured(model[0], "weight", 0.2)
+for _ in range(4):
+    fit(model, Adam(model.parameters()))  # <- optimizer-recreated
+# %% rounds of two epochs with no loader
+for _ in range(4):
+    fit(model, Adam(model.parameters()), list(zip(X.split(16), Y.split(16))), epochs=2)
+# %% rounds of one epoch with no loader
+for _ in range(4):
+    fit(model, Adam(model.parameters()), list(zip(X.split(16), Y.split(16))))  # <- optimizer-recreated
