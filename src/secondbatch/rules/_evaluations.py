@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from secondbatch.core.events.gradients import Backward, GraphUsed
 from secondbatch.core.events.models import Forward, OutputUsed, Use
-from secondbatch.core.events.run import Event
+from secondbatch.core.events.run import Crashed, Event
 from secondbatch.core.events.things import GraphSize, Model, Route
 from secondbatch.core.events.updates import OptimizerSeen
 from secondbatch.core.sites import Site
@@ -88,6 +88,13 @@ class Evaluations:
         models = [f.model for f in backward.forwards if f.model.parameters or f.model.partly_frozen]
         self._trained.update(model.name for model in models if model.parameters)
         self._feeds_another_model.update(model.name for model in models[:-1] if model is not models[-1])
+
+    def on_crashed(self, crash: Crashed) -> None:
+        """A graph that was still waiting for its first backward may have been meant for one."""
+        for route, forward in self._stretch.items():
+            calls = self._routes[route]
+            if forward is calls.first and forward.builds_graph and (route.training or calls.count == 1):
+                calls.uses.add(Use.TRAINED_ON)
 
     def finish(self, completed: bool) -> None:
         for calls in self._routes.values():

@@ -18,3 +18,10 @@ for _ in range(4):
 # %% rounds of one epoch with no loader
 for _ in range(4):
     fit(model, Adam(model.parameters()), list(zip(X.split(16), Y.split(16))))  # <- optimizer-recreated
+# %% a graph whose backward never starts # raises
+F.cross_entropy(model(X), Y, reduction="none").backward()  # <- backward-on-non-scalar
+# %% evaluation with a graph, then a backward that never starts # raises
+model.eval()
+for x, y in val_loader:
+    F.cross_entropy(model(x), y).item()  # <- eval-builds-graph
+F.cross_entropy(model.train()(X), Y, reduction="none").backward()  # <- backward-on-non-scalar
