@@ -214,6 +214,7 @@ class BackwardProbe:
             mean_weights=tuple(weights[term] for term in pending.terms if term in weights),
             norm=math.hypot(*self.gradients.norms_of(pending.leaves).values()),
             carried=pending.carried,
+            weights_version=sum(leaf._version for leaf in pending.leaves) if self.context.inside_step else 0,
         )
         if pending.witness and (gradient := gradient_of(pending.witness[1])) is not None:
             backward.witness = pending.witness[0]

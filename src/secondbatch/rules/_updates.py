@@ -1,5 +1,6 @@
 """Which backward passes went into each update of the weights, and which were lost on the way."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -55,6 +56,17 @@ class Update(Event):
     has_fresh_gradient: bool
     factor: float | None  # what the gradient was multiplied by, clipping aside; None if otherwise edited
     discards: tuple[Discard, ...]
+
+    def uncleared_in_closure(self) -> tuple[Contribution, Contribution] | None:
+        """Two calls of L-BFGS's closure whose gradients were summed, though the weights moved in between."""
+        if self.optimizer is None or "BFGS" not in self.optimizer.name:
+            return None
+        for earlier, later in itertools.pairwise(self.window):
+            before, after = earlier.backward, later.backward
+            moved = before.inside_step and after.inside_step and before.weights_version < after.weights_version
+            if moved and before.parameters == after.parameters and not after.carried.keys().isdisjoint(self.parameters):
+                return earlier, later
+        return None
 
 
 @dataclass(eq=False, slots=True)

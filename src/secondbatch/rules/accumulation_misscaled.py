@@ -56,7 +56,7 @@ class AccumulationMisscaled(Rule):
         self._windows: dict[Site, dict[tuple[int, float], _Windows]] = {}
 
     def on_update(self, update: Update) -> None:
-        passes = micro_batches(update.window)
+        passes = () if update.uncleared_in_closure() else micro_batches(update.window)
         scale = passes[0].scale if passes else None
         if scale is None or update.factor is None or any(not _near(b.scale or 0, scale) for b in passes):
             return

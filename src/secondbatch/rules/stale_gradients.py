@@ -13,6 +13,8 @@ for x, y in loader:
 With two optimizers, one loss often passes through the other's model, as a generator's does through the
 discriminator. Those gradients have to be cleared too, after that loss and before the model's own.
 
+L-BFGS calls its closure several times in one step, so there `zero_grad()` belongs inside the closure.
+
 **Stays quiet** however the gradients are cleared (`model.zero_grad()`, `p.grad = None`, `p.grad.data.zero_()`)
 and wherever: before the forward pass, just before backward, or just after the step.
 """
@@ -45,10 +47,22 @@ class StaleGradients(Rule):
     def on_update(self, update: Update) -> None:
         if not update.window:
             return
-        if update.leftover:
+        if calls := update.uncleared_in_closure():
+            self._left_from_earlier_call(update, *calls)
+        elif update.leftover:
             self._left_from_earlier_step(update, update.leftover)
         elif len(update.window) > 1 and (foreign := _from_another_loss(update)):
             self._left_from_another_loss(update, foreign)
+
+    def _left_from_earlier_call(self, update: Update, earlier: Contribution, later: Contribution) -> None:
+        self.report(
+            later.backward.site,
+            "backward() adds to gradients left by the closure's last call",
+            f"Within one step, the weights moved after backward pass {earlier.number}, and pass {later.number} added "
+            f"to its gradient, of norm {earlier.backward.norm:.4g}.",
+            notes=[(update.site, "this step calls the closure several times")],
+            fix="Call optimizer.zero_grad() at the start of the closure.",
+        )
 
     def _left_from_earlier_step(self, update: Update, leftover: Contribution) -> None:
         first = update.window[0]

@@ -25,3 +25,24 @@ model.eval()
 for x, y in val_loader:
     F.cross_entropy(model(x), y).item()  # <- eval-builds-graph
 F.cross_entropy(model.train()(X), Y, reduction="none").backward()  # <- backward-on-non-scalar
+# %% zero_grad outside the closure
+opt = torch.optim.LBFGS(model.parameters(), 0.1, max_iter=4)
+def closure():
+    loss = F.cross_entropy(model(X), Y)
+    loss.backward()  # <- stale-gradients
+    return loss
+for _ in range(3):
+    opt.zero_grad()
+    opt.step(closure)
+# %% a closure that accumulates over batches
+opt = torch.optim.LBFGS(model.parameters(), 0.1, max_iter=4)
+def closure():
+    opt.zero_grad()
+    total = 0.0
+    for x, y in zip(X.split(20), Y.split(20)):
+        loss = F.cross_entropy(model(x), y) / 4
+        loss.backward()
+        total += loss.item()
+    return total
+for _ in range(3):
+    opt.step(closure)

@@ -33,6 +33,7 @@ class Backward(Event):
     norm: float = 0.0  # of the whole gradient, afterwards
     carried: dict[Parameter, float] = field(default_factory=dict)  # norms of what it added to
     witness: Witness | None = None
+    weights_version: int = 0  # within a step: it grows whenever the weights are moved
 
     @property
     def site(self) -> Site:
