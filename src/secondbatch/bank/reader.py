@@ -61,9 +61,8 @@ def _body(document: Document, model: type[Item]) -> dict[str, Any]:
             above = path.parent.parent / path.name  # drills on one program share its solution and its check
             path = above if above.is_file() and not path.exists() else path
             body[name] = Snippet(read_file(path), path)
-        body["shared"] = [
-            Snippet(read_file(path), path) for path in sorted(document.file.parent.parent.glob("shared*.py"))
-        ]
+        neighbourhood = body["check"].file.parent.parent
+        body["shared"] = [Snippet(read_file(path), path) for path in sorted(neighbourhood.glob("shared*.py"))]
     return body
 
 

@@ -1,4 +1,5 @@
 import torch
+import torch.nn.functional as F
 
 
 def call_with(run, module, parameters, *inputs):
@@ -14,3 +15,15 @@ def call_with(run, module, parameters, *inputs):
     if extra := [name for name, value in own.items() if id(value) not in asked_for]:
         run.fail(f"The module has a parameter that the statement does not ask for: `{extra[0]}`.")
     return torch.func.functional_call(module, parameters, inputs)
+
+
+def linear_parameters(**sizes):
+    parameters = {}
+    for name, (inputs, outputs) in sizes.items():
+        parameters[f"{name}.weight"] = (torch.randn(outputs, inputs) / inputs**0.5).requires_grad_()
+        parameters[f"{name}.bias"] = (torch.randn(outputs) / 2).requires_grad_()
+    return parameters
+
+
+def linear(parameters, name, x):
+    return F.linear(x, parameters[f"{name}.weight"], parameters[f"{name}.bias"])

@@ -7,6 +7,8 @@ from torch import nn
 from torch.nn.modules.module import register_module_forward_hook
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
+from shared import compare_weights, copy_weights, norm
+
 CELLS, MOVES, DISCOUNT = 12, 2, 0.95
 
 
@@ -27,39 +29,6 @@ class Twin(nn.Module):
     def forward(self, cells):
         hidden = self.stem(cells).tanh()
         return self.head(hidden + self.block(hidden).tanh())
-
-
-def describe(layer):
-    shape = " x ".join(map(str, next(layer.parameters()).shape))
-    return f"{type(layer).__name__} ({shape})"
-
-
-def layers(model):
-    """The layers with weights, in an order that does not depend on their names."""
-    return sorted((layer for layer in model.modules() if list(layer.parameters(recurse=False))), key=describe)
-
-
-def copy_weights(run, model, twin):
-    mine, right = (", ".join(map(describe, layers(each))) for each in (model, twin))
-    if mine != right:
-        run.fail(f"The model's `state_dict()` should hold {right}, but it holds {mine}.")
-    for source, layer in zip(layers(model), layers(twin), strict=True):
-        layer.load_state_dict(source.state_dict())
-
-
-def compare_weights(run, model, twin, untrained):
-    for mine, right, start in zip(layers(model), layers(twin), layers(untrained), strict=True):
-        for name, value in right.state_dict().items():
-            if not value.is_floating_point():
-                continue
-            yours, before = mine.state_dict()[name].float(), start.state_dict()[name]
-            moved, gap = (value - before).norm(), (yours - value).norm()
-            if not gap <= 0.005 * moved + 1e-6:
-                run.fail(
-                    f"The weights differ from a healthy run's on the same batches. `{name}` of {describe(right)} "
-                    f"moved by {(yours - before).norm():.3g}, against {moved:.3g}, and ends {gap:.3g} away. "
-                    "Either the fault is still there, or the recipe has changed."
-                )
 
 
 def healthy_run(twin, replay, round_length):
@@ -91,10 +60,6 @@ def check(run):
     run.plot("Loss", "step", mine, right)
     compare_weights(run, model, twin, untrained)
     run.expect("The loss of each step", mine, right, rtol=2e-3, atol=1e-4)
-
-
-def norm(tensors):
-    return sum(tensor.detach().square().sum().item() for tensor in tensors if tensor is not None) ** 0.5
 
 
 def measure(run):

@@ -10,6 +10,8 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils.data import DataLoader, TensorDataset
 
+from shared import compare_weights, describe, layers, norm, numbers
+
 BANDS, FEATURES, OLD_CLASSES, NEW_CLASSES, BATCH = 64, 10, 8, 3, 16
 
 
@@ -41,38 +43,6 @@ def pretrain(steps):
 def checkpoint_of(model):
     """As saved from inside a DistributedDataParallel wrapper."""
     return {f"module.{name}": value.clone() for name, value in model.state_dict().items()}
-
-
-def describe(layer):
-    shape = " x ".join(map(str, next(layer.parameters()).shape))
-    return f"{type(layer).__name__} ({shape})"
-
-
-def layers(model):
-    """The layers with weights, in an order that does not depend on their names."""
-    return sorted((layer for layer in model.modules() if list(layer.parameters(recurse=False))), key=describe)
-
-
-def compare_weights(run, model, twin, untrained):
-    for mine, right, start in zip(layers(model), layers(twin), layers(untrained), strict=True):
-        for name, value in right.state_dict().items():
-            if not value.is_floating_point():
-                continue
-            yours, before = mine.state_dict()[name].float(), start.state_dict()[name]
-            moved, gap = (value - before).norm(), (yours - value).norm()
-            if not gap <= 0.005 * moved + 1e-6:
-                run.fail(
-                    f"The weights differ from a healthy run's on the same batches. `{name}` of {describe(right)} "
-                    f"moved by {(yours - before).norm():.3g}, against {moved:.3g}, and ends {gap:.3g} away. "
-                    "Either the fault is still there, or the recipe has changed."
-                )
-
-
-def numbers(run, history):
-    try:
-        return torch.tensor([[float(value) for value in row] for row in history])
-    except (TypeError, ValueError):
-        run.fail("The history should still hold one row of numbers for each epoch.")
 
 
 def healthy_run(twin, data, val_data, epochs):
@@ -133,10 +103,6 @@ def find_problem(result, new_heads, pretrained):
     if torch.equal(head.weight, new_heads[0].weight):
         return "The new head's weights never changed."
     return ""
-
-
-def norm(tensors):
-    return sum(tensor.detach().square().sum().item() for tensor in tensors if tensor is not None) ** 0.5
 
 
 def measure(run):

@@ -4,19 +4,7 @@ from functools import partial
 import torch
 import torch.nn.functional as F
 
-from shared import call_with
-
-
-def linear_parameters(**sizes):
-    parameters = {}
-    for name, (inputs, outputs) in sizes.items():
-        parameters[f"{name}.weight"] = (torch.randn(outputs, inputs) / inputs**0.5).requires_grad_()
-        parameters[f"{name}.bias"] = (torch.randn(outputs) / 2).requires_grad_()
-    return parameters
-
-
-def linear(parameters, name, x):
-    return F.linear(x, parameters[f"{name}.weight"], parameters[f"{name}.bias"])
+from shared import call_with, linear, linear_parameters
 
 
 def reference(num_heads, x, mask, parameters, slip=None):
