@@ -11,7 +11,7 @@ from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.graph import Node, inputs_of, kind_of
 from secondbatch.observe.values import argument, is_readable
 
-_LOSSES = frozenset({"cross_entropy", "nll_loss", "kl_div", "binary_cross_entropy_with_logits"})
+_LOSSES = frozenset({"cross_entropy", "nll_loss", "ctc_loss", "kl_div", "binary_cross_entropy_with_logits"})
 _SQUASHES = frozenset({"sigmoid", "logsigmoid", "log_sigmoid", "special_expit"})
 _SOFTMAXES = frozenset({"softmax", "log_softmax"})
 _KEEPS_VALUES = frozenset(

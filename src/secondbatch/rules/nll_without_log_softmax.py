@@ -7,13 +7,17 @@ probabilities, it is no longer a likelihood.
 loss = F.nll_loss(F.log_softmax(logits, dim=1), y)  # or F.cross_entropy(logits, y)
 ```
 
+`CTCLoss` wants log-probabilities too, and is judged in the same way.
+
 **Stays quiet** for log-probabilities that have been reweighted, as in a focal loss, and when the call only picks
-out entries (probabilities with `reduction="none"`, or logits beside a `logsumexp`).
+out entries (probabilities with `reduction="none"`, or logits beside a `logsumexp`), and for CTC with label priors.
 """
 
 from secondbatch.core.events.losses import ScoresUsed
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
+
+_SHIFTS = (None, "add", "sub", "iadd", "isub")  # label priors lift log-probabilities above zero on purpose
 
 
 class NllWithoutLogSoftmax(Rule):
@@ -32,10 +36,16 @@ class NllWithoutLogSoftmax(Rule):
         super().__init__()
         self._suspects: dict[Site, ScoresUsed] = {}
         self._normalised: set[int] = set()
+        self._logged: set[int] = set()
 
     def on_scores_used(self, event: ScoresUsed) -> None:
         if event.operation == "logsumexp":
             self._normalised.add(event.shape[-1])
+        elif event.operation == "log_softmax":
+            self._logged.add(event.classes)
+        elif event.operation == "ctc_loss":
+            if event.largest > 0.01 and event.origin not in _SHIFTS and event.classes not in self._logged:
+                self._suspects.setdefault(event.site, event)
         elif event.operation == "nll_loss" and (event.is_reduced or event.smallest < 0) and event.largest > 0.01:
             self._suspects.setdefault(event.site, event)
 
@@ -44,7 +54,7 @@ class NllWithoutLogSoftmax(Rule):
             if event.classes not in self._normalised and not event.are_log_probabilities:
                 self.report(
                     event.site,
-                    f"nll_loss is given {'probabilities' if event.are_probabilities else 'raw scores'}",
+                    f"{event.operation} is given {'probabilities' if event.are_probabilities else 'raw scores'}",
                     f"Its input, of shape {event.shape}, lay between {event.smallest:.3g} and {event.largest:.3g}. "
                     f"A log-probability is never above 0.",
                     notes=[(event.origin_at, "the input is made here")],
