@@ -13,6 +13,7 @@ The check compares the rows that the model was given, so random augmentation hid
 training set (training accuracy), and for inputs so simple that different samples are often equal.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from secondbatch.core.events.data import RowsSeen
@@ -27,7 +28,7 @@ class _Rows:
     """What one model was given on one route. Times are counts of backward passes."""
 
     first_seen: dict[int, int] = field(default_factory=dict)
-    count: int = 0
+    times: Counter[int] = field(default_factory=Counter)
     loaders: set[Loader | None] = field(default_factory=set)
     sweep: list[RowsSeen] = field(default_factory=list)  # its first calls after training had begun
     swept_at: int | None = None
@@ -61,7 +62,7 @@ class TrainEvalOverlap(Rule):
 
     def on_rows_seen(self, event: RowsSeen) -> None:
         rows = self._seen.setdefault((event.forward.route, event.forward.model.parameters), _Rows())
-        rows.count += len(event.hashes)
+        rows.times.update(event.hashes)
         rows.loaders.add(event.loader_pass.loader if event.loader_pass else None)
         for row in event.hashes:
             rows.first_seen.setdefault(row, self._backwards)
@@ -111,6 +112,6 @@ class TrainEvalOverlap(Rule):
             return len(rows.sweep) == first.loader_pass.length
         # With no loader, it could be a spot check of training rows, or random draws from each split in turn.
         ever_trained = distinct.intersection(row for r in training for row in r.first_seen)
-        is_whole = all(r.count >= 3 * len(r.first_seen) for r in training)
+        is_whole = all(r.times.total() >= 3 * len(r.times) or min(r.times.values()) >= 2 for r in training)
         in_every_call = all(not shared.isdisjoint(event.hashes) for event in rows.sweep)
         return ever_trained == shared and len(shared) < 0.8 * len(distinct) and in_every_call and is_whole
