@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from secondbatch.core.events.losses import ScoresUsed, SoftmaxTaken
-from secondbatch.core.sites import Site, user_site
+from secondbatch.core.sites import Site, outside_caller, user_site
 from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.graph import Node, inputs_of, kind_of
 from secondbatch.observe.values import argument, is_readable
@@ -46,6 +46,8 @@ class ScoresProbe(Probe):
                 self._inspect(name, scores, axis, kwargs)
         elif name in _LOSSES or scores.requires_grad:
             self._inspect(name, scores, axis, kwargs)
+            if name == "logsumexp" and _called_by_categorical() and self._origin(scores)[0] == "softmax":
+                self._inspect("Categorical(logits=...)", scores, axis, kwargs)
 
     def _inspect(self, operation: str, scores: torch.Tensor, axis: int, kwargs: dict[str, Any]) -> None:
         values = scores.detach().float()
@@ -90,6 +92,11 @@ class ScoresProbe(Probe):
                     break
             node = next(iter(inputs_of(node)), None)
         return None, None
+
+
+def _called_by_categorical() -> bool:
+    """It normalises its logits with a `logsumexp`."""
+    return outside_caller().f_globals.get("__name__") == "torch.distributions.categorical"
 
 
 def _keeps_all(node: Node, scores: torch.Tensor) -> bool:

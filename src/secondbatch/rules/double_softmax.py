@@ -7,7 +7,8 @@ even a perfect prediction looks unsure: with C classes the loss cannot fall belo
 loss = F.cross_entropy(logits, y)  # no softmax before it
 ```
 
-The check looks at the values, so a softmax written by hand is caught too.
+The check looks at the values, so a softmax written by hand is caught too. `Categorical(logits=...)` applies a
+softmax as well; probabilities go in as `probs=`.
 
 **Stays quiet** for `log_softmax` before cross-entropy (applying it twice changes nothing), and for
 probabilities used as targets.
@@ -17,6 +18,8 @@ import math
 
 from secondbatch.core.events.losses import ScoresUsed
 from secondbatch.rules._rule import Rule
+
+_WANT_LOGITS = ("cross_entropy", "log_softmax", "Categorical(logits=...)")
 
 
 class DoubleSoftmax(Rule):
@@ -32,7 +35,7 @@ class DoubleSoftmax(Rule):
     )
 
     def on_scores_used(self, event: ScoresUsed) -> None:
-        if event.operation not in ("cross_entropy", "log_softmax") or not event.are_probabilities or event.classes < 2:
+        if event.operation not in _WANT_LOGITS or not event.are_probabilities or event.classes < 2:
             return
         floor = math.log(1 + (event.classes - 1) / math.e)
         self.report(
