@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from secondbatch.core.events.losses import ScoresUsed, SoftmaxTaken
+from secondbatch.core.events.losses import ClassesPicked, ScoresUsed, SoftmaxTaken
 from secondbatch.core.sites import Site, outside_caller, user_site
 from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.graph import Node, inputs_of, kind_of
@@ -21,13 +21,15 @@ _CLAMPS = frozenset({"clamp", "clamp_min", "clip", "maximum", "relu6", "hardtanh
 
 
 class ScoresProbe(Probe):
-    emits = (ScoresUsed, SoftmaxTaken)
+    emits = (ClassesPicked, ScoresUsed, SoftmaxTaken)
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._last_softmax: tuple[Site, int] | None = None
 
     def at_operation_start(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: None) -> None:
+        if name in ("getitem", "gather") and args:
+            self._check_pick(name, args, kwargs)
         if name not in _LOSSES and name not in _SQUASHES and name not in _SOFTMAXES and name != "logsumexp":
             return
         scores = argument(args, kwargs, 0, "input")
@@ -48,6 +50,22 @@ class ScoresProbe(Probe):
             self._inspect(name, scores, axis, kwargs)
             if name == "logsumexp" and _called_by_categorical() and self._origin(scores)[0] == "softmax":
                 self._inspect("Categorical(logits=...)", scores, axis, kwargs)
+
+    def _check_pick(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """A likelihood written by hand shows which axis holds the classes."""
+        scores = args[0]
+        node: Node = scores.grad_fn
+        if kind_of(node) == "Log":
+            node = inputs_of(node)[0]
+        if kind_of(node) not in ("Softmax", "LogSoftmax") or scores.dim() != 2 or node._saved_dim != 0:
+            return
+        rows, classes = scores.shape
+        if (
+            rows > classes > 1
+            and _picks_one_for_each_row(name, args, kwargs)
+            and (made := self.context.history.of(node))
+        ):
+            self.context.emit(ClassesPicked(user_site(), made.site, (rows, classes)))
 
     def _inspect(self, operation: str, scores: torch.Tensor, axis: int, kwargs: dict[str, Any]) -> None:
         values = scores.detach().float()
@@ -97,6 +115,19 @@ class ScoresProbe(Probe):
 def _called_by_categorical() -> bool:
     """It normalises its logits with a `logsumexp`."""
     return outside_caller().f_globals.get("__name__") == "torch.distributions.categorical"
+
+
+def _picks_one_for_each_row(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    rows = len(args[0])
+    if name == "gather":
+        return argument(args, kwargs, 1, "dim") in (1, -1) and argument(args, kwargs, 2, "index").shape == (rows, 1)
+    if not isinstance(args[1], tuple) or len(args[1]) != 2:
+        return False
+    order, labels = args[1]
+    if not is_readable(labels) or labels.shape != (rows,):
+        return False
+    order = order.tolist() if is_readable(order) else order
+    return isinstance(order, list | range) and list(order) == list(range(rows))
 
 
 def _keeps_all(node: Node, scores: torch.Tensor) -> bool:

@@ -14,7 +14,7 @@ an axis that has size one only some of the time.
 import math
 from collections import Counter
 
-from secondbatch.core.events.losses import ScoresUsed, SoftmaxTaken
+from secondbatch.core.events.losses import ClassesPicked, ScoresUsed, SoftmaxTaken
 from secondbatch.core.events.models import SamplesMixed
 from secondbatch.core.sites import Site
 from secondbatch.rules._rule import Rule
@@ -43,9 +43,15 @@ class SoftmaxWrongDim(Rule):
         self._trivial: dict[Site, SoftmaxTaken] = {}
         self._calls: Counter[Site] = Counter()
         self._proper: set[Site] = set()
+        self._picks: dict[Site, ClassesPicked] = {}
+        self._normalised: set[tuple[int, int]] = set()  # the length of the axis, and the number of scores
+
+    def on_classes_picked(self, event: ClassesPicked) -> None:
+        self._picks.setdefault(event.softmax_at, event)
 
     def on_softmax_taken(self, event: SoftmaxTaken) -> None:
         self._calls[event.site] += 1
+        self._normalised.add((event.shape[event.axis], math.prod(event.shape)))
         if event.shape[event.axis] > 1:
             self._proper.add(event.site)
         elif math.prod(event.shape) > 1:
@@ -57,6 +63,8 @@ class SoftmaxWrongDim(Rule):
             self.report(event.site, "a softmax runs over the batch axis", evidence)
 
     def on_scores_used(self, event: ScoresUsed) -> None:
+        if event.operation == "cross_entropy":
+            self._normalised.add((event.classes, math.prod(event.shape)))
         has_class_axis = event.operation in ("nll_loss", "cross_entropy") or (event.operation, len(event.shape)) == (
             "kl_div",
             2,
@@ -74,6 +82,16 @@ class SoftmaxWrongDim(Rule):
             )
 
     def finish(self, completed: bool) -> None:
+        for site, pick in self._picks.items():
+            # With a softmax the other way as well, these are the two directions of a matching.
+            if site not in self.findings and (pick.shape[1], math.prod(pick.shape)) not in self._normalised:
+                self.report(
+                    site,
+                    "a softmax does not run over the classes",
+                    f"It ran over axis 0 of {pick.shape}, and labels then picked one of the {pick.shape[1]} columns "
+                    "for each row.",
+                    notes=[(pick.site, "this takes the classes from axis 1")],
+                )
         for site, event in self._trivial.items():
             if site not in self._proper and self._calls[site] > 1:
                 evidence = (

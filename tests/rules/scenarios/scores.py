@@ -16,3 +16,15 @@ opt = SGD([*model.parameters(), prior], lr=0.1)
 for x, y in loader:
     policy = torch.distributions.Categorical(probs=model(x).softmax(1))
     descend(opt, -(policy.log_prob(y) + torch.distributions.Categorical(logits=prior).log_prob(y)).mean())
+# %% a likelihood by hand, normalised down the batch
+W = torch.randn(6, 3, requires_grad=True)
+opt = SGD([W], lr=0.1)
+for x, y in loader:
+    scores = torch.log_softmax(x @ W, 0)  # <- softmax-wrong-dim
+    descend(opt, -scores[range(8), y].mean())
+# %% several captions for each image, matched in both directions
+W = torch.randn(6, 3, requires_grad=True)
+opt = SGD([W], lr=0.1)
+for x, y in loader:
+    scores = x @ W
+    descend(opt, F.cross_entropy(scores, y) - scores.log_softmax(0).gather(1, y[:, None]).mean())

@@ -32,6 +32,15 @@ class SoftmaxTaken(Event):
 
 
 @dataclass(eq=False, slots=True)
+class ClassesPicked(Event):
+    """Labels picked one column for each row, from a softmax that ran down the rows."""
+
+    site: Site
+    softmax_at: Site
+    shape: tuple[int, ...]
+
+
+@dataclass(eq=False, slots=True)
 class AllPairs(Event):
     """A prediction and a target were broadcast against each other, and the result was simply averaged."""
 
