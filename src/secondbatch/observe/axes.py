@@ -37,6 +37,7 @@ class AxisProbe(Probe):
         super().__init__(context)
         self._places: WeakIdMap[_Place] = WeakIdMap()
         self._scores: WeakIdMap[bool] = WeakIdMap()  # outputs with a row for each sample
+        self._swaps: WeakIdMap[SamplesMixed] = WeakIdMap()  # made outside any model
         self._size = 0
         self._is_sure = False
         self._suspects: list[tuple[SamplesMixed, int | None]] = []  # with what the layer took for the batch size
@@ -69,6 +70,11 @@ class AxisProbe(Probe):
         self._size, self._suspects = 0, []
 
     def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
+        if name in ("view", "reshape") and args and not self.context.inside_model:
+            self._note_swap(args[0], result)
+        elif name in RECURRENT and args[-1] is False and (swap := self._swaps.get(args[0])):
+            self.context.emit(swap)
+            self._size, self._suspects = 0, []  # what follows from it is the same fault
         if name in ("softmax", "log_softmax") and args and self._scores.get(args[0]):
             if argument(args, kwargs, 1, "dim") in (0, -2):
                 self.context.emit(SamplesMixed(user_site(), "softmax", tuple(args[0].shape), 0, len(args[0])))
@@ -98,6 +104,14 @@ class AxisProbe(Probe):
                 self._places[output] = moved
             elif output is source:  # changed in place, in a way that is not known
                 self._places.pop(output)
+
+    def _note_swap(self, source: torch.Tensor, result: torch.Tensor) -> None:
+        """The batch axis is not known here, until a layer that takes time first is given the result."""
+        if is_readable(source) and source.dim() == 3:
+            batch, steps, features = source.shape
+            if result.shape == (steps, batch, features) and batch != steps and min(batch, steps) > 1:
+                shapes = tuple(source.shape), tuple(result.shape)
+                self._swaps[result] = SamplesMixed(user_site(), "reshape", shapes[0], 0, batch, shapes[1])
 
     def _suspect(
         self, operation: str, shape: Sequence[int], axis: int, other: int | None, new_shape: tuple[int, ...] = ()
