@@ -11,6 +11,8 @@ for x, y in loader:
     scheduler.step()  # after the optimizer, and for each batch, since total_steps counts batches
 ```
 
+A scheduler also stays with the optimizer that it was given, and does nothing for one that replaces it.
+
 The cadence is called wrong only when the run bears it out: a schedule as long as the run's batches that moves once
 an epoch, one as long as its epochs that moves on each batch, or a rate that has all but vanished early on.
 
@@ -57,11 +59,24 @@ class _Course:
     final_rate: float = 0.0
     below: dict[float, int] = field(default_factory=dict)  # the step since which it has been under each share
     last: tuple[int, int, Pass | None] = (-1, -1, None)  # updates, backward passes and loader pass at its last step
+    successor: Optimizer | None = None  # it has stepped the same weights since this optimizer last did
+    successor_rates: set[float | None] = field(default_factory=set)  # the first two
+    rates_offered: set[float] = field(default_factory=set)  # by the schedule at those steps; the first two
+    updates_at_handover: int = 0
 
     @property
     def updates(self) -> int:
         optimizer = self.scheduler.optimizer
         return max(optimizer.steps - self.steps_before, optimizer.scaler_steps - self.scaler_steps_before)
+
+    def note_other(self, step: Step) -> None:
+        if self.successor is None or self.updates != self.updates_at_handover:
+            self.successor_rates, self.rates_offered, self.updates_at_handover = set(), set(), self.updates
+        self.successor = step.optimizer
+        if len(self.successor_rates) < 2:
+            self.successor_rates.add(step.rate)
+        if len(self.rates_offered) < 2:
+            self.rates_offered.add(self.final_rate)
 
     def follow(self, step: SchedulerStep) -> None:
         updates, (updates_then, backwards_then, pass_then) = self.updates, self.last
@@ -131,6 +146,10 @@ class SchedulerMisstepped(Rule):
     def on_step(self, step: Step) -> None:
         if (course := self._courses.get(step.optimizer)) and len(course.rates_used) < 2:
             course.rates_used.add(step.rate)
+        if course is None and not step.optimizer.has_unseen_scheduler:
+            for optimizer, other in self._courses.items():
+                if other.steps and not optimizer.parameters.isdisjoint(step.with_gradient):
+                    other.note_other(step)
 
     def on_scheduler_step(self, step: SchedulerStep) -> None:
         if course := self._courses.get(step.scheduler.optimizer):
@@ -150,7 +169,7 @@ class SchedulerMisstepped(Rule):
                 self._never(course, completed)
                 continue
             verdict = _too_often(course, completed) if course.passes or self._has_batches else None
-            if verdict := verdict or _too_seldom(course, completed) or _too_early(course):
+            if verdict := _left_behind(course) or verdict or _too_seldom(course, completed) or _too_early(course):
                 notes = [(scheduler.site, "the schedule is set here")]
                 self.report(course.site, f"{scheduler.name} {verdict[0]}", verdict[1], count=course.steps, notes=notes)
 
@@ -163,6 +182,23 @@ class SchedulerMisstepped(Rule):
         else:
             evidence = f"Its optimizer took {counted(course.updates, 'step')}, and it took 0."
             self.report(scheduler.site, f"{scheduler.name} never steps", evidence)
+
+
+def _left_behind(course: _Course) -> _Verdict:
+    successor, rates = course.successor, course.successor_rates
+    # A wrapper shares its rate with the optimizer inside it, and a script may copy the rate across.
+    if successor is None or len(course.rates_offered) < 2 or len(rates) != 1 or None in rates:
+        return None
+    # A change of method part-way, as from Adam to L-BFGS, may well leave the schedule behind.
+    if course.updates != course.updates_at_handover or (
+        course.updates and successor.name != course.scheduler.optimizer.name
+    ):
+        return None
+    return (
+        "schedules an optimizer that is no longer used",
+        f"It took its own optimizer's rate to {course.final_rate:.3g}, while another {successor.name} updated the "
+        f"same weights at a constant {next(iter(rates)):.3g}.",
+    )
 
 
 def _too_early(course: _Course) -> _Verdict:

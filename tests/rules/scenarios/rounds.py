@@ -46,3 +46,16 @@ def closure():
     return total
 for _ in range(3):
     opt.step(closure)
+# %% the scheduler keeps the old optimizer
+scheduler = lr_scheduler.StepLR(opt, 2)
+opt = Adam(model.parameters())
+for _ in range(4):
+    fit(model, opt)
+    scheduler.step()  # <- scheduler-misstepped
+# %% the rate is copied from a stand-in optimizer
+scheduler = lr_scheduler.StepLR(opt, 2)
+opt = Adam(model.parameters())
+for _ in range(4):
+    opt.param_groups[0]["lr"] = scheduler.get_last_lr()[0]
+    fit(model, opt)
+    scheduler.step()
