@@ -9,7 +9,7 @@ from secondbatch.core.events.models import Forward
 from secondbatch.core.events.things import Route
 from secondbatch.observe.backwards import Pending
 from secondbatch.observe.context import Context, Probe
-from secondbatch.observe.graph import kind_of, saved_tensor
+from secondbatch.observe.graph import Graph, inputs_of, kind_of, saved_tensor
 from secondbatch.observe.values import is_readable
 
 _CALLS_PER_PLACE = 300
@@ -48,7 +48,10 @@ class SampleProbe(Probe):
 
     def at_backward_start(self, pending: Pending) -> None:
         losses = [node for node in pending.graph.nodes if kind_of(node) in _LOSSES_WITH_CLASSES]
-        if len(losses) != 1 or (labels := saved_tensor(losses[0], "target")) is None or labels.dim() == 0:
+        labels = saved_tensor(losses[0], "target") if len(losses) == 1 else None
+        if not losses and self._is_wanted((pending.stack, "one-hot")):
+            labels = _one_hot_labels(pending.graph)
+        if labels is None or labels.dim() == 0:
             return
         if labels.numel() == len(labels) and self._is_wanted(pending.stack):
             classes, lengths = labels.detach().flatten().unique_consecutive(return_counts=True)
@@ -57,6 +60,22 @@ class SampleProbe(Probe):
                 whole = tuple((int(label), length) for label, length in runs)
                 fed_at = pending.spans[0].forward.route.site if pending.spans else pending.stack[0]
                 self.context.emit(LabelsSeen(pending.stack, fed_at, self.context.loader_pass, whole))
+
+
+def _one_hot_labels(graph: Graph) -> torch.Tensor | None:
+    """The classes in a cross-entropy that multiplies log-probabilities by one-hot rows."""
+    products = [
+        node
+        for node in graph.nodes
+        if kind_of(node) == "Mul" and [kind_of(child) for child in inputs_of(node)] == ["LogSoftmax"]
+    ]
+    if len(products) != 1:
+        return None
+    rows = saved_tensor(products[0], "self" if products[0].next_functions[0][0] is None else "other")
+    if rows is None or rows.dim() != 2 or rows.shape[1] < 2:
+        return None
+    is_one_hot = ((rows == 1).sum(1) == 1) & (rows.count_nonzero(1) == 1)
+    return (rows == 1).byte().argmax(1) if is_one_hot.all() else None
 
 
 def _hashes(rows: torch.Tensor) -> tuple[int, ...]:

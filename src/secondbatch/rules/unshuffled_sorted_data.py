@@ -7,7 +7,8 @@ only one class.
 loader = DataLoader(dataset, batch_size=64, shuffle=True)
 ```
 
-The check reads the labels that reach a built-in classification loss during the first epoch.
+The check reads the labels that reach a built-in classification loss during the first epoch, or that multiply a
+`log_softmax` as one-hot rows.
 
 **Stays quiet** for unshuffled data whose classes are mixed or recur, as in a time series, for the real and fake
 batches of a GAN, and for a single batch that holds everything.

@@ -17,3 +17,9 @@ opt = Adam(rnn.parameters())
 for x, y in loader:
     steps = x.view(8, 3, 2).transpose(0, 1).reshape(3, 8, 2)
     descend(opt, F.cross_entropy(rnn(steps)[0][-1], y))
+# %% sorted one-hot labels
+labels, order = Y.sort()
+data = DataLoader(TensorDataset(X[order], F.one_hot(labels).float()), 8)  # <- unshuffled-sorted-data
+fit(model, opt, data, criterion=lambda scores, y: -(y * scores.log_softmax(1)).sum(1).mean())
+# %% one-hot labels that are mixed, though not shuffled
+fit(model, opt, DataLoader(TensorDataset(X, F.one_hot(Y).float()), 8))
