@@ -1,6 +1,7 @@
 """Recurrent layers that run on over padding, and whether their last state reaches the loss."""
 
 import weakref
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
@@ -13,6 +14,8 @@ from secondbatch.observe.context import Context, Probe
 from secondbatch.observe.values import WeakIdMap, is_readable, tensors_in
 
 _KEEPS_STEPS = frozenset({"dropout", "linear", "relu", "tanh", "contiguous", "layer_norm"})
+_CELLS = frozenset({"lstm_cell", "gru_cell", "rnn_tanh_cell", "rnn_relu_cell"})
+_LOOPS_KEPT = 4
 
 
 class _Padded(NamedTuple):
@@ -20,6 +23,16 @@ class _Padded(NamedTuple):
     lengths: tuple[int, ...]
     steps: int
     time_axis: int | None  # None for a final state
+
+
+@dataclass(slots=True)
+class _Loop:
+    """Calls of one cell, each given the last one's state untouched. A mask in between breaks the series."""
+
+    cell_at: Site
+    weight: int
+    inputs: list[torch.Tensor] = field(default_factory=list)
+    reads: dict[int, tuple[int, Site]] = field(default_factory=dict)  # by step: the first node that read its state
 
 
 class PaddingProbe(Probe):
@@ -30,10 +43,14 @@ class PaddingProbe(Probe):
         self._tokens: weakref.ref[torch.Tensor] | None = None
         self._padded: WeakIdMap[_Padded] = WeakIdMap()
         self._reads: dict[int, StateReadFromPadding] = {}  # by autograd node
+        self._loops: list[_Loop] = []
+        self._states: WeakIdMap[tuple[_Loop, int]] = WeakIdMap()
 
     def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:
         if not torch.is_grad_enabled():
             return
+        if name in _CELLS or self._loops:
+            self._follow_cells(name, args, kwargs, tensors_in(result))
         if name == "embedding":
             tokens = next((t for t in args[:2] if is_readable(t) and not t.is_floating_point()), None)
             self._tokens = None if tokens is None else weakref.ref(tokens)
@@ -47,6 +64,36 @@ class PaddingProbe(Probe):
         if name in RECURRENT and is_readable(args[0]) and args[0].dim() == 3:  # a packed sequence has two axes
             self._ran(args[0].detach(), bool(args[-1]), result)
 
+    def _follow_cells(
+        self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], outputs: list[torch.Tensor]
+    ) -> None:
+        if not outputs or outputs[0].grad_fn is None:
+            return
+        read = tensors_in((*args, *kwargs.values()))
+        if name in _CELLS and len(args) > 2 and is_readable(args[0]) and args[0].dim() == 2:
+            loop, step = self._states.get(tensors_in(args[1])[0]) or (None, 0)
+            if loop and step == len(loop.inputs) and loop.weight == id(args[2]):
+                read = [args[0]]
+            else:
+                loop = _Loop(user_site(), id(args[2]))
+                self._loops = [*self._loops[1 - _LOOPS_KEPT :], loop]
+            loop.inputs.append(args[0].detach())
+            for state in outputs:
+                self._states[state] = (loop, len(loop.inputs))
+        for tensor in read:
+            if known := self._states.get(tensor):
+                known[0].reads.setdefault(known[1], (outputs[0].grad_fn._sequence_nr(), user_site()))
+
+    def _close_loops(self) -> None:
+        for loop in self._loops if self.context.tap_is_open() else ():
+            steps = len(loop.inputs)
+            # A script that reads earlier states too may be picking each row's own.
+            if loop.reads.keys() == {steps} and (lengths := _lengths(torch.stack(loop.inputs, 1))):
+                node, site = loop.reads[steps]
+                self._reads[node] = StateReadFromPadding(site, loop.cell_at, lengths, steps)
+        self._loops = []
+        self._states.clear()
+
     def _ran(self, sequences: torch.Tensor, batch_first: bool, result: tuple[torch.Tensor, ...]) -> None:
         rows = sequences if batch_first else sequences.transpose(0, 1)
         lengths = _lengths(rows)
@@ -59,6 +106,7 @@ class PaddingProbe(Probe):
                 self._padded[state] = _Padded(user_site(), lengths, rows.shape[1], None)
 
     def at_backward_start(self, pending: Pending) -> None:
+        self._close_loops()
         reads, self._reads = self._reads, {}
         if reached := sorted(reads.keys() & pending.graph.numbers) if reads else []:
             self.context.emit(reads[reached[0]])

@@ -1,7 +1,7 @@
 """A recurrent state is read from padding.
 
 A recurrent layer does not know where a row ends. With padding on the right, `output[:, -1]` and `h_n` are the
-state after it has read all the padding too.
+state after it has read all the padding too. So is the last state of a loop over a cell.
 
 ```python
 packed = pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)

@@ -23,3 +23,33 @@ data = DataLoader(TensorDataset(X[order], F.one_hot(labels).float()), 8)  # <- u
 fit(model, opt, data, criterion=lambda scores, y: -(y * scores.log_softmax(1)).sum(1).mean())
 # %% one-hot labels that are mixed, though not shuffled
 fit(model, opt, DataLoader(TensorDataset(X, F.one_hot(Y).float()), 8))
+# %% a cell that runs on over the padding
+embed, cell, head = nn.Embedding(9, 4, 0), nn.GRUCell(4, 4), nn.Linear(4, 9)
+opt = Adam(nn.ModuleList([embed, cell, head]).parameters())
+lengths = torch.tensor([2, 3, 4, 5, 6, 6, 3, 2])
+for _ in range(4):
+    tokens = torch.randint(1, 9, (8, 6)) * (torch.arange(6) < lengths[:, None])
+    h = torch.zeros(8, 4)
+    for column in tokens.T:
+        h = cell(embed(column), h)
+    descend(opt, F.cross_entropy(head(h), tokens[:, 0]))  # <- padded-final-state
+# %% a cell whose state is held at the padding
+embed, cell, head = nn.Embedding(9, 4, 0), nn.GRUCell(4, 4), nn.Linear(4, 9)
+opt = Adam(nn.ModuleList([embed, cell, head]).parameters())
+lengths = torch.tensor([2, 3, 4, 5, 6, 6, 3, 2])
+for _ in range(4):
+    tokens = torch.randint(1, 9, (8, 6)) * (torch.arange(6) < lengths[:, None])
+    h = torch.zeros(8, 4)
+    for column in tokens.T:
+        h = torch.where(column[:, None] > 0, cell(embed(column), h), h)
+    descend(opt, F.cross_entropy(head(h), tokens[:, 0]))
+# %% a cell whose states are picked at each length
+embed, cell, head = nn.Embedding(9, 4, 0), nn.GRUCell(4, 4), nn.Linear(4, 9)
+opt = Adam(nn.ModuleList([embed, cell, head]).parameters())
+lengths = torch.tensor([2, 3, 4, 5, 6, 6, 3, 2])
+for _ in range(4):
+    tokens = torch.randint(1, 9, (8, 6)) * (torch.arange(6) < lengths[:, None])
+    states = [torch.zeros(8, 4)]
+    for column in tokens.T:
+        states.append(cell(embed(column), states[-1]))
+    descend(opt, F.cross_entropy(head(torch.stack(states)[lengths, range(8)]), tokens[:, 0]))
