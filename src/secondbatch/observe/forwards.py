@@ -38,6 +38,7 @@ class _Known:
 
 @dataclass(slots=True)
 class _Call:
+    module: nn.Module
     route: Route
     known: _Known
     first_node: int
@@ -155,7 +156,7 @@ class ForwardProbe:
             known = self._describe(module)
             self._context.tell("new_route", module, route)
             self._tap.open()
-        return _Call(route, known, next_node_number(), is_first)
+        return _Call(module, route, known, next_node_number(), is_first)
 
     def _end(self, call: _Call, inputs: list[torch.Tensor], outputs: list[torch.Tensor]) -> None:
         end_node = next_node_number()
@@ -194,6 +195,8 @@ class ForwardProbe:
         # eval() cannot reach a layer that is made in `forward`, or kept in a plain list.
         if path is None and training and not call.route.training and "Dropout" in kind:
             layer.ignores_eval_at = user_site()
+        elif path and training and not call.route.training:
+            layer.missed_by_flag = self._modes.missed_by_flag(call.module, module)
         call.layers.append(layer)
 
     def at_operation_end(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any], result: Any) -> None:

@@ -10,7 +10,7 @@ from torch import nn
 from secondbatch.core.events.models import Layer
 from secondbatch.core.sites import Site, user_site
 from secondbatch.observe.context import Context
-from secondbatch.observe.values import WeakIdMap
+from secondbatch.observe.values import WeakIdMap, argument
 
 _DROPOUT = nn.modules.dropout._DropoutNd
 _NORM = nn.modules.batchnorm._NormBase
@@ -30,6 +30,8 @@ def depends_on_mode(module: nn.Module) -> bool:
 @dataclass(slots=True)
 class _Switch:
     site: Site
+    training: bool
+    call: object  # shared by the modules that one call switched
     evaluated_since: bool = False
 
 
@@ -37,7 +39,7 @@ class ModeProbe:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._switches: WeakIdMap[_Switch] = WeakIdMap()
-        self._switching_at: Site | None = None
+        self._switching: _Switch | None = None
 
     def install(self) -> None:
         self._context.wrap(nn.Module, "train", self._train)
@@ -49,11 +51,19 @@ class ModeProbe:
         switch.evaluated_since |= not torch.is_grad_enabled()
         return Layer(name, training, passes_gradient, switch.site, switch.evaluated_since)
 
+    def missed_by_flag(self, model: nn.Module, layer: nn.Module) -> bool:
+        """For a layer in train mode within a model that is not: no call set the two apart."""
+        outer, inner = self._switches.get(model), self._switches.get(layer)
+        if outer and inner:
+            return outer.training and outer.call is inner.call
+        # A copy, or a model from before the watch, may have been switched unseen.
+        return not outer and not inner and self._context.history.built_at.get(layer) is not None
+
     def _train(self, original: Callable[..., Any], module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
-        outer = self._switching_at
-        self._switching_at = outer or user_site()
-        self._switches[module] = _Switch(self._switching_at)
+        outer, training = self._switching, argument(args, kwargs, 0, "mode", True)
+        site, call = (outer.site, outer.call) if outer else (user_site(), object())
+        self._switching = self._switches[module] = _Switch(site, training, call)
         try:
             return original(module, *args, **kwargs)
         finally:
-            self._switching_at = outer
+            self._switching = outer

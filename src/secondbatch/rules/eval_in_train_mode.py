@@ -1,7 +1,8 @@
 """The model is evaluated with dropout or batch norm in train mode.
 
 `torch.no_grad()` stops the graph from being recorded; it does not change what any layer does. Only `eval()`
-turns dropout off and makes batch norm use its running statistics.
+turns dropout off and makes batch norm use its running statistics. Assigning `model.training = False` does not
+either: it reaches none of the model's layers.
 
 ```python
 model.eval()  # as well as no_grad
@@ -55,6 +56,8 @@ class EvalInTrainMode(Rule):
             by_choice = not forward.route.training or (
                 not forward.model.parameters and forward.route.stack in in_eval_mode
             )
+            if missed := [layer for layer in active if layer.missed_by_flag]:
+                active, by_choice = missed, False
             if active and not by_choice and not evaluation.is_sampling:
                 self.report(
                     forward.route.site,
@@ -63,4 +66,5 @@ class EvalInTrainMode(Rule):
                     f"{counted(evaluation.calls, 'forward pass')} whose outputs were measured and never trained on.",
                     count=evaluation.calls,
                     notes=[(active[0].switched_at, "train mode is set here")],
+                    fix="Call model.eval(): assigning model.training changes none of its layers." if missed else None,
                 )

@@ -18,6 +18,7 @@ class Layer:
     switched_at: Site | None = None
     evaluated_since_switch: bool = False
     ignores_eval_at: Site | None = None  # it dropped values within a module that was in eval mode
+    missed_by_flag: bool = False  # the model's `training` was assigned, which reaches no child
 
 
 @dataclass(eq=False, slots=True)
