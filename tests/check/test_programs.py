@@ -73,3 +73,20 @@ def test_a_subprocess_keeps_its_own_sitecustomize_and_path(project, monkeypatch,
 def test_compiled_model(project):
     project.write("train.py", SETUP, "model = torch.compile(model, backend='aot_eager')\n", STALE_LOOP)
     assert places(project.check()) == [("stale-gradients", project.line_of("train.py", "backward"))]
+
+
+def test_a_library_installed_beside_the_script_is_not_the_users_code(project):
+    project.write("fitter-1.0.dist-info/RECORD", "fitter/__init__.py,sha256=x,1\n")
+    project.write(
+        "fitter/__init__.py",
+        """
+        def fit(model, optimizer, loader, criterion):
+            for x, y in loader:
+                criterion(model(x), y).backward()
+                optimizer.step()
+        """,
+    )
+    project.write("train.py", SETUP, "from fitter import fit\nfit(model, optimizer, train_loader, F.cross_entropy)\n")
+    outcome = project.check()
+    assert places(outcome) == [("stale-gradients", project.line_of("train.py", "fit(model"))]
+    assert Path(outcome.report.findings[0].file).name == "train.py"

@@ -29,7 +29,21 @@ NOWHERE = Site("<unknown>", 0)
 def is_user_file(filename: str) -> bool:
     if filename.startswith((PACKAGE_FOLDER, _STANDARD_LIBRARY, "<frozen ", "<eval_with_key>")):
         return False
-    return not any(mark in filename for mark in _LIBRARY_MARKS)
+    if any(mark in filename for mark in _LIBRARY_MARKS):
+        return False
+    folders = (entry for entry in sys.path if isinstance(entry, str) and entry and filename.startswith(entry))
+    return not any(Path(filename) in _installed_in(folder) for folder in folders)
+
+
+@functools.cache
+def _installed_in(folder: str) -> frozenset[Path]:
+    """The sources that an installer put in a folder of any name, as `pip install --target` does."""
+    try:
+        records = [record.read_text("utf-8", "replace") for record in Path(folder).glob("*.dist-info/RECORD")]
+    except OSError:
+        return frozenset()
+    names = (line.partition(",")[0] for record in records for line in record.splitlines())
+    return frozenset(Path(folder, name) for name in names if name.endswith(".py"))
 
 
 def user_frame(frame: FrameType | None = None) -> FrameType | None:
