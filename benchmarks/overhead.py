@@ -13,6 +13,7 @@ import gc
 import importlib.util
 import itertools
 import multiprocessing
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -25,9 +26,11 @@ from torch.utils.data import DataLoader, TensorDataset
 
 import secondbatch
 from secondbatch.rules import all_rules
+from secondbatch.runner.script.plan import Plan
+from secondbatch.runner.script.shortening import Shortener
 
 EARLY_STEPS = 150
-BLOCKS = 20
+BLOCKS = 100
 
 
 def tiny_mlp() -> tuple[nn.Module, torch.Tensor, int]:
@@ -44,6 +47,8 @@ def bare(model: nn.Module, optimizer: torch.optim.Optimizer) -> Any:
 
 
 def watched(model: nn.Module, optimizer: torch.optim.Optimizer) -> Any:
+    """As under `check --full`, which also counts the loaders' passes for its report."""
+    Shortener(Plan(target="", project=""), on_cut=lambda: None).install()
     return secondbatch.watch()
 
 
@@ -136,9 +141,11 @@ def memory() -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
     torch.set_num_threads(1)
+    if hasattr(os, "sched_setaffinity"):  # shared cores differ in speed from moment to moment
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.optim.SGD([torch.zeros(1)])  # the first optimizer imports much of PyTorch
     all_rules()
     gc.freeze()

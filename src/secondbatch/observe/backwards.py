@@ -112,7 +112,7 @@ class BackwardProbe:
         context, loss = self.context, args[0][0] if args[0] else None
         if type(loss) is torch.Tensor and not loss.ndim and loss._base is None and kwargs.get("accumulate_grad"):
             site = self._sites.get(place) or self._sites.setdefault(place, user_site())
-            context.missed_losses.append((context.pacer.backwards, site, loss.detach()))
+            context.missed_losses.append((context.pacer.backwards, site, loss.data))  # cheaper than detach()
         context.backward_depth += 1
         try:
             return original(*args, **kwargs)
