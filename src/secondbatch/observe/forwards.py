@@ -72,11 +72,16 @@ class ForwardProbe:
 
     def install(self) -> None:
         original, context, pacer = nn.Module.__call__, self._context, self._context.pacer
+        is_pytorchs = original is nn.Module._wrapped_call_impl
 
         # Not through `Context.wrap`: this runs for every layer, so it has to be as short as it can be.
         @functools.wraps(original)
         def call(module: nn.Module, /, *args: Any, **kwargs: Any) -> Any:
-            if is_dynamo_compiling() or self._letting_pass or context.backward_depth:  # checkpointing calls again
+            if is_dynamo_compiling() or context.backward_depth:  # checkpointing calls again
+                return original(module, *args, **kwargs)
+            if self._letting_pass:
+                if is_pytorchs and module._compiled_call_impl is None:  # all that `original` does, in one frame less
+                    return module._call_impl(*args, **kwargs)
                 return original(module, *args, **kwargs)
             if not self._running:
                 dataset = context.loader_pass and context.loader_pass.dataset

@@ -75,7 +75,7 @@ class Shortener:
         if current is None or iterator._num_yielded == 0:  # persistent workers use one iterator again and again
             current = self._passes[iterator] = self._begin(iterator)
         self._latest = current
-        if self._ends_now(current):
+        if self._cut_from is not None and self._ends_now(current):
             self._cut(current, iterator)
             raise StopIteration
         current.steps_before_batch = self.steps
