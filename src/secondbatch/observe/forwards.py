@@ -160,7 +160,10 @@ class ForwardProbe:
             self._routes[key] = route
             known = self._describe(module)
             self._context.tell("new_route", module, route)
-            self._tap.open()
+            if route.grad_enabled or route.training:
+                self._tap.open()
+            else:  # what becomes of an evaluation's outputs is known by the next backward
+                self._tap.open(backwards=1)
         return _Call(module, route, known, next_node_number(), is_first)
 
     def _end(self, call: _Call, inputs: list[torch.Tensor], outputs: list[torch.Tensor]) -> None:

@@ -45,7 +45,7 @@ class Tap(TorchFunctionMode):
             self.open(backwards=2)  # the fewest that tell a term that varies from a constant
 
     def open(self, backwards: int = _BACKWARDS_PER_OPENING) -> None:
-        self._backwards_left, self._operations_left = backwards, _OPERATIONS_PER_OPENING
+        self._backwards_left, self._operations_left = max(backwards, self._backwards_left), _OPERATIONS_PER_OPENING
         self.sync()
 
     def count_backward(self) -> None:
