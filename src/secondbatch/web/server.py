@@ -4,6 +4,7 @@ import contextlib
 import html
 import os
 import secrets
+import signal
 import socket
 import sys
 import tempfile
@@ -32,6 +33,7 @@ def run_server(trainer: Trainer, port: int | None, open_browser: bool) -> None:
     url = f"http://{_HOST}:{port}/?token={token}"
     app = Guard(build_app(trainer), port, token)
     config = uvicorn.Config(app, log_level="error", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=2)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` clears up as Ctrl-C does
     print(url, flush=True)
     print("The trainer is at the address above. Ctrl-C stops it.", file=sys.stderr)
     opening = _opened_in_browser(url, trainer.database.file.parent) if open_browser else contextlib.nullcontext()

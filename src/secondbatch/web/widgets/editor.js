@@ -50,7 +50,7 @@ export default {
   computed: {
     saving() {
       if (this.tooLong) return `Too long: the limit is ${this.limit.toLocaleString("en")} characters`;
-      if (!this.draft || !this.editedAt) return "";
+      if (!this.draft || !(this.editedAt || this.draft.savedAt)) return "";
       return this.savedAt >= this.editedAt ? "Saved" : "Saving…";
     },
   },
