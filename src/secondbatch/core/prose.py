@@ -16,6 +16,10 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
 
 
+def clock_face(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
 def sized(byte_count: float) -> str:
     for unit in ("bytes", "KiB", "MiB"):
         if byte_count < 1024:

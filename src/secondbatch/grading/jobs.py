@@ -1,7 +1,6 @@
 """Sends work to the functions in `inside`, and turns what comes back into a verdict."""
 
 import dataclasses
-import re
 from typing import Any
 
 from secondbatch.bank.document import Snippet
@@ -11,6 +10,7 @@ from secondbatch.grading.verdict import Details, Verdict
 from secondbatch.rules import rule_named
 from secondbatch.runner.sandbox.client import Sandbox
 from secondbatch.runner.sandbox.protocol import Job, Outcome
+from secondbatch.runner.tracebacks import unstyled
 
 LEARNER_FILE = "your_code.py"
 ANSWER_LIMIT = 100_000  # characters
@@ -40,7 +40,7 @@ def _uncoloured(value: Any) -> Any:
         return {key: _uncoloured(part) for key, part in value.items()}
     if isinstance(value, list):
         return [_uncoloured(part) for part in value]
-    return re.sub(r"\x1b\[[0-9;]*m", "", value).encode(errors="replace").decode() if isinstance(value, str) else value
+    return unstyled(value).encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def verdict_of(outcome: Outcome, on_passing: str) -> Verdict:

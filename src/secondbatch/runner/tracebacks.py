@@ -9,10 +9,14 @@ from secondbatch.core.sites import PACKAGE_FOLDER, RELAY_NAME
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")  # `torch.load` puts bold type in its messages
 
 
+def unstyled(text: str) -> str:
+    return _TERMINAL_STYLE.sub("", text)
+
+
 def describe(error: BaseException) -> str:
     """The exception's type and the first line of its message."""
     message = str(error.msg if isinstance(error, SyntaxError) else error)
-    lines = _TERMINAL_STYLE.sub("", message).strip().splitlines()
+    lines = unstyled(message).strip().splitlines()
     return f"{type(error).__name__}: {lines[0][:500]}" if lines else type(error).__name__
 
 

@@ -13,6 +13,7 @@ from secondbatch.bank.text import read_text
 from secondbatch.cli.terminal.prompts import Quit, ask
 from secondbatch.cli.terminal.watching import Save, activity, create_unless_present
 from secondbatch.cli.verdicts import markdown, print_verdict
+from secondbatch.core.prose import clock_face
 from secondbatch.grading.jobs import FILE_LIMIT
 from secondbatch.report.text import printable
 from secondbatch.rules import rule_named
@@ -49,7 +50,7 @@ def grade_each_save(console: Console, trainer: Trainer, work: ExerciseRound) -> 
         seconds = time.monotonic() - started
         attempt = trainer.submit(item.id, event.text, None if work_so_far else seconds)
         console.print()
-        console.rule(f"{int(seconds) // 60}:{int(seconds) % 60:02}", style="dim")
+        console.rule(clock_face(seconds), style="dim")
         _present(console, trainer, item, attempt, file, asked)
         if attempt.verdict.passed:
             console.print()

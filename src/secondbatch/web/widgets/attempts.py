@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from secondbatch.bank.schema import Exercise
-from secondbatch.core.prose import counted, listed
+from secondbatch.core.prose import clock_face, counted, listed
 from secondbatch.study.log import Attempt
 from secondbatch.study.trainer import Trainer
 from secondbatch.web.widgets.prose import listing, prose, sentence
-from secondbatch.web.widgets.tags import clock_face, div, link, tag
+from secondbatch.web.widgets.tags import div, link, tag
 from secondbatch.web.widgets.verdicts import marks_of
 
 

@@ -48,7 +48,3 @@ def focus(element: ui.element) -> None:
 def show(element: ui.element) -> None:
     """Scrolls to it if need be, and leaves the focus where it is."""
     element.client.run_javascript(f"showSoon({json.dumps(element.html_id)})")
-
-
-def clock_face(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
